@@ -1,0 +1,148 @@
+// Package cli has the commands: flags in, one call, one report out.
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/report"
+)
+
+// The exit statuses.
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitBadInput    = 2
+	exitUndecided   = 3
+	exitInterrupted = 130
+)
+
+// exitStatus ends a command whose report already says why.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// Main runs the process's command line and returns its exit status.
+func Main() int {
+	// Untouched memory costs nothing, and stops the collector from running
+	// every few megabytes while the files are parsed.
+	ballast := make([]byte, 48<<20)
+	defer runtime.KeepAlive(ballast)
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	status := make(chan int, 1)
+	go func() { status <- Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr) }()
+	select {
+	case code := <-status:
+		return code
+	case <-ctx.Done():
+	}
+	select {
+	case code := <-status:
+		return code
+	case <-time.After(time.Second): // nothing can interrupt a read of stdin
+		return exitInterrupted
+	}
+}
+
+// session is the streams of one run.
+type session struct {
+	stdin    io.Reader
+	stdout   io.Writer
+	stderr   io.Writer
+	colour   bool
+	progress *progress
+}
+
+// Run runs one command line and returns its exit status.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	s := &session{stdin: stdin, stderr: stderr, progress: startProgress(stderr), colour: isTerminal(stdout) && os.Getenv("NO_COLOR") == ""}
+	buffered := bufio.NewWriterSize(s.progress.before(stdout), 64<<10)
+	s.stdout = buffered
+	root := newRoot(s)
+	root.SetArgs(args)
+	root.SetOut(buffered)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	s.progress.stop()
+	if flushErr := buffered.Flush(); flushErr != nil {
+		err = flushErr
+	}
+	status, hasStatus := errors.AsType[exitStatus](err)
+	switch {
+	case ctx.Err() != nil:
+		s.notice("interrupted")
+		return exitInterrupted
+	case hasStatus:
+		return int(status)
+	case err == nil || errors.Is(err, syscall.EPIPE):
+		return exitDone
+	}
+	s.explain(err)
+	return exitBadInput
+}
+
+// notice writes a line to stderr.
+func (s *session) notice(format string, args ...any) {
+	s.progress.stop()
+	_, _ = fmt.Fprintln(s.stderr, "karmadapn: "+report.Plain(fmt.Sprintf(format, args...))) // there is nowhere else to say it
+}
+
+func (s *session) explain(err error) {
+	problems, several := errors.AsType[manifest.Problems](err)
+	if !several {
+		s.notice("%v", err)
+	}
+	for _, p := range problems {
+		s.notice("%v", p)
+	}
+}
+
+func newRoot(s *session) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "karmadapn",
+		Short: "Predict where Karmada will place replicas, before you apply",
+		Long: "karmadapn reads workloads, PropagationPolicies and Clusters, and says where Karmada\n" +
+			"will put each replica: every outcome, whether the pods will run, and why.",
+		SilenceUsage:       true,
+		SilenceErrors:      true,
+		DisableSuggestions: true,
+		Args:               knownCommand,
+		RunE:               func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	root.AddCommand(newPredict(s), newGraph(s))
+	return root
+}
+
+func knownCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	var names []string
+	for _, cmd := range root.Commands() {
+		names = append(names, cmd.Name())
+	}
+	return fmt.Errorf("unknown command %q%s", args[0], manifest.Suggest(args[0], names))
+}
+
+func noArguments(_ *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("unexpected argument %q; to read a file or directory, put -f before it", args[0])
+	}
+	return nil
+}

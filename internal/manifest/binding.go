@@ -1,0 +1,73 @@
+package manifest
+
+import (
+	"encoding/json"
+
+	workv1 "github.com/karmada-io/api/work/v1alpha2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Binding is a ResourceBinding or a ClusterResourceBinding: what Karmada has
+// decided for one template.
+type Binding struct {
+	Header
+	Spec   BindingSpec
+	Status BindingStatus
+	// Applied is the placement that the scheduler last acted on, if it has.
+	Applied *Placement
+}
+
+// BindingSpec is Karmada's, with a Placement that has overflow affinities.
+type BindingSpec struct {
+	workv1.ResourceBindingSpec `json:",inline"`
+	Placement                  *Placement `json:"placement,omitempty"`
+}
+
+// BindingStatus is the part of a binding's status that scheduling reads.
+type BindingStatus struct {
+	Group         string             `json:"schedulerObservingAffinityName,omitempty"`
+	LastScheduled *metav1.Time       `json:"lastScheduledTime,omitempty"`
+	Conditions    []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// AppliedPlacementAnnotation holds Binding.Applied as JSON.
+const AppliedPlacementAnnotation = "policy.karmada.io/applied-placement"
+
+// Template returns the key of the template that the binding is for.
+func (b *Binding) Template() Key {
+	r := &b.Spec.Resource
+	return Key{Group: GroupOf(r.APIVersion), Kind: r.Kind, Namespace: b.Namespace, Name: r.Name}
+}
+
+func readBinding(d *document) Object {
+	b := &Binding{Header: d.Header}
+	var status struct {
+		BindingStatus
+		Generation ignored `json:"schedulerObservedGeneration"`
+		Aggregated ignored `json:"aggregatedStatus"`
+	}
+	d.body(&b.Spec, &status)
+	b.Status = status.BindingStatus
+	d.required("spec.resource.apiVersion", b.Spec.Resource.APIVersion)
+	d.required("spec.resource.kind", b.Spec.Resource.Kind)
+	d.required("spec.resource.name", b.Spec.Resource.Name)
+	d.notNegative("spec.replicas", &b.Spec.Replicas)
+	seen := make(map[string]bool, len(b.Spec.Clusters))
+	for i, target := range b.Spec.Clusters {
+		if target.Name == "" || seen[target.Name] || target.Replicas < 0 {
+			d.reject(item("spec.clusters", i), "needs a name that no other entry has, and replicas that are not negative")
+		}
+		seen[target.Name] = true
+	}
+	if b.Spec.Placement != nil {
+		b.Spec.Placement.setDefaults()
+	}
+	if applied := b.Annotations[AppliedPlacementAnnotation]; applied != "" {
+		b.Applied = &Placement{}
+		if err := json.Unmarshal([]byte(applied), b.Applied); err != nil {
+			d.reject("metadata.annotations", "%s is not a placement: %v", AppliedPlacementAnnotation, err)
+		}
+		b.Applied.setDefaults()
+	}
+	return b
+}

@@ -1,0 +1,102 @@
+package manifest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// The API groups of Karmada's own objects.
+const (
+	ClusterGroup = "cluster.karmada.io"
+	PolicyGroup  = "policy.karmada.io"
+	WorkGroup    = "work.karmada.io"
+)
+
+// kindReader reads one kind in the version that Karmada serves.
+type kindReader struct {
+	version string
+	read    func(*document) Object
+}
+
+// planeKinds are the kinds of the control plane that are more than a plain template.
+var planeKinds = map[schema.GroupKind]kindReader{
+	{Group: ClusterGroup, Kind: "Cluster"}:                 {"v1alpha1", readCluster},
+	{Group: PolicyGroup, Kind: "PropagationPolicy"}:        {"v1alpha1", readPolicy},
+	{Group: PolicyGroup, Kind: "ClusterPropagationPolicy"}: {"v1alpha1", readPolicy},
+	{Group: WorkGroup, Kind: "ResourceBinding"}:            {"v1alpha2", readBinding},
+	{Group: WorkGroup, Kind: "ClusterResourceBinding"}:     {"v1alpha2", readBinding},
+	{Group: "apps", Kind: "Deployment"}:                    {"v1", readDeployment},
+	{Group: "apps", Kind: "StatefulSet"}:                   {"v1", readStatefulSet},
+	{Group: "apps", Kind: "ReplicaSet"}:                    {"v1", readReplicaSet},
+	{Group: "apps", Kind: "DaemonSet"}:                     {"v1", readDaemonSet},
+	{Group: "batch", Kind: "Job"}:                          {"v1", readJob},
+	{Kind: "Pod"}:                                          {"v1", readPodTemplate},
+	{Kind: "Node"}:                                         {"v1", readStrayNode},
+}
+
+// memberKinds are the kinds that matter inside a member cluster.
+var memberKinds = map[schema.GroupKind]kindReader{
+	{Kind: "Node"}: {"v1", readNode},
+	{Kind: "Pod"}:  {"v1", readPod},
+}
+
+func isKnownKind(apiVersion, kind string) bool {
+	_, known := planeKinds[schema.GroupKind{Group: GroupOf(apiVersion), Kind: kind}]
+	return known
+}
+
+// karmadaKinds lists every kind of the groups in which a misspelt kind would
+// otherwise change a prediction in silence.
+var karmadaKinds = map[string][]string{
+	ClusterGroup: {"Cluster"},
+	WorkGroup:    {"ResourceBinding", "ClusterResourceBinding", "Work"},
+	PolicyGroup: {
+		"PropagationPolicy", "ClusterPropagationPolicy", "OverridePolicy", "ClusterOverridePolicy",
+		"FederatedResourceQuota", "ClusterTaintPolicy",
+	},
+	"apps": {"Deployment", "StatefulSet", "ReplicaSet", "DaemonSet", "ControllerRevision"},
+}
+
+// misnamed explains why no API server would know this kind, or returns "".
+func misnamed(h *Header) string {
+	if kinds, closed := karmadaKinds[h.Group]; closed && !slices.Contains(kinds, h.Kind) {
+		return fmt.Sprintf("%s has no kind %s%s", h.Group, h.Kind, Suggest(h.Kind, kinds))
+	}
+	// Real groups of custom kinds have a dot, so these are old or mistyped.
+	mistyped := !strings.Contains(h.Group, ".") || strings.Contains(h.Group, "karmada")
+	for _, known := range slices.SortedFunc(maps.Keys(planeKinds), func(a, b schema.GroupKind) int { return strings.Compare(a.Group, b.Group) }) {
+		if known.Kind == h.Kind && (mistyped || strings.HasSuffix(h.Kind, "PropagationPolicy")) {
+			return wrongVersion(h, known)
+		}
+	}
+	return ""
+}
+
+func wrongVersion(h *Header, kind schema.GroupKind) string {
+	served := schema.GroupVersion{Group: kind.Group, Version: planeKinds[kind].version}
+	return fmt.Sprintf("a %s must have apiVersion %s, not %s", h.Kind, served, h.APIVersion)
+}
+
+// clusterScoped lists the built-in kinds that have no namespace, by group.
+var clusterScoped = map[string][]string{
+	"":                             {"Namespace", "Node", "PersistentVolume"},
+	"admissionregistration.k8s.io": {"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"},
+	"apiextensions.k8s.io":         {"CustomResourceDefinition"},
+	"apiregistration.k8s.io":       {"APIService"},
+	"flowcontrol.apiserver.k8s.io": {"FlowSchema", "PriorityLevelConfiguration"},
+	"networking.k8s.io":            {"IngressClass"},
+	"node.k8s.io":                  {"RuntimeClass"},
+	"rbac.authorization.k8s.io":    {"ClusterRole", "ClusterRoleBinding"},
+	"scheduling.k8s.io":            {"PriorityClass"},
+	"storage.k8s.io":               {"StorageClass", "CSIDriver", "CSINode", "VolumeAttachment"},
+	"apps.karmada.io":              {"WorkloadRebalancer"},
+	"config.karmada.io":            {"ResourceInterpreterCustomization", "ResourceInterpreterWebhookConfiguration"},
+	"remedy.karmada.io":            {"Remedy"},
+	ClusterGroup:                   {"Cluster"},
+	PolicyGroup:                    {"ClusterPropagationPolicy", "ClusterOverridePolicy", "ClusterTaintPolicy"},
+	WorkGroup:                      {"ClusterResourceBinding"},
+}

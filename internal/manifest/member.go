@@ -1,0 +1,78 @@
+package manifest
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Node is a node of a member cluster.
+type Node struct {
+	Header
+	// Taints includes those that Kubernetes adds for a cordon or a lost node.
+	Taints      []corev1.Taint
+	Allocatable corev1.ResourceList
+}
+
+// Pod is a pod of a member cluster that has not finished.
+type Pod struct {
+	Header
+	Spec corev1.PodSpec
+	// OwnerKind and OwnerName name the pod's controller, if it has one.
+	OwnerKind, OwnerName string
+}
+
+func readNode(d *document) Object {
+	var spec corev1.NodeSpec
+	var status corev1.NodeStatus
+	d.body(&spec, &status)
+	node := &Node{Header: d.Header, Taints: spec.Taints, Allocatable: status.Allocatable}
+	if node.Allocatable == nil {
+		node.Allocatable = status.Capacity
+	}
+	if node.Allocatable == nil {
+		d.reject("status.allocatable", "is required: without it nothing says what the node can hold")
+	}
+	d.notNegativeAmounts("status.allocatable", node.Allocatable)
+	if spec.Unschedulable {
+		node.taint(corev1.TaintNodeUnschedulable)
+	}
+	for _, c := range status.Conditions {
+		if c.Type == corev1.NodeReady && c.Status == corev1.ConditionFalse {
+			node.taint(corev1.TaintNodeNotReady)
+		} else if c.Type == corev1.NodeReady && c.Status == corev1.ConditionUnknown {
+			node.taint(corev1.TaintNodeUnreachable)
+		}
+	}
+	return node
+}
+
+func (n *Node) taint(key string) {
+	taint := corev1.Taint{Key: key, Effect: corev1.TaintEffectNoSchedule}
+	if !slices.ContainsFunc(n.Taints, func(t corev1.Taint) bool { return t.MatchTaint(&taint) }) {
+		n.Taints = append(n.Taints, taint)
+	}
+}
+
+func readPod(d *document) Object {
+	pod := &Pod{Header: d.Header}
+	var status corev1.PodStatus
+	d.body(&pod.Spec, &status)
+	if status.Phase == corev1.PodSucceeded || status.Phase == corev1.PodFailed {
+		return nil
+	}
+	if owner := metav1.GetControllerOfNoCopy(&d.meta); owner != nil {
+		pod.OwnerKind, pod.OwnerName = owner.Kind, owner.Name
+	}
+	pod.Annotations, pod.Spec.Volumes = nil, nil // there can be 200,000 of these
+	return pod
+}
+
+// readStrayNode refuses an object that only a member can hold.
+func readStrayNode(d *document) Object {
+	d.reject("", "%s", strayCause)
+	return nil
+}
+
+const strayCause = "belongs to a member cluster, but nothing says which: pass the file as --member NAME=PATH, or annotate the object with " + MemberAnnotation

@@ -1,0 +1,101 @@
+// Package manifest turns files into typed, defaulted and validated objects
+// that remember where they were written.
+package manifest
+
+import (
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// Source is a position in a file. Line is 0 when it is the whole file.
+type Source struct {
+	File string
+	Line int
+}
+
+func (s Source) String() string {
+	if s.Line == 0 {
+		return s.File
+	}
+	return s.File + ":" + strconv.Itoa(s.Line)
+}
+
+// Key identifies an object. Member is empty on the Karmada control plane.
+type Key struct {
+	Member, Group, Kind, Namespace, Name string
+}
+
+// String writes Kind/namespace/name, or Kind/name without a namespace.
+func (k Key) String() string {
+	if k.Namespace == "" {
+		return k.Kind + "/" + k.Name
+	}
+	return k.Kind + "/" + k.Namespace + "/" + k.Name
+}
+
+// Object is one of this package's object types, each of which embeds a Header.
+type Object interface{ Head() *Header }
+
+// Header is what every object has.
+type Header struct {
+	Key
+	Source
+	APIVersion          string
+	UID                 string
+	Labels, Annotations map[string]string
+	Created             time.Time
+	Deleting            bool
+
+	// Stored is true if the control plane holds the object as it is here.
+	Stored bool
+	// Before is the stored object that this one updates, if any.
+	Before Object
+	// JSON is the object as written, less its managed fields. Objects of
+	// member clusters have none.
+	JSON []byte
+
+	fieldLines []fieldLine
+}
+
+type fieldLine struct {
+	name string
+	line int
+}
+
+// Head returns h.
+func (h *Header) Head() *Header { return h }
+
+func (h *Header) String() string { return h.Key.String() }
+
+// GroupKind returns the object's kind with its API group.
+func (h *Header) GroupKind() schema.GroupKind { return schema.GroupKind{Group: h.Group, Kind: h.Kind} }
+
+// FieldSource returns where a field of spec, or of a policy's placement, is
+// written, or else where the object starts.
+func (h *Header) FieldSource(name string) Source {
+	for _, f := range h.fieldLines {
+		if f.name == name {
+			return Source{h.File, f.line}
+		}
+	}
+	return h.Source
+}
+
+// GroupOf returns the group of an apiVersion: "apps" for "apps/v1".
+func GroupOf(apiVersion string) string {
+	if group, _, found := strings.Cut(apiVersion, "/"); found {
+		return group
+	}
+	return ""
+}
+
+// Copy returns a shallow copy of an object, whose own fields can be changed.
+func Copy[T Object](o T) T {
+	copied := reflect.New(reflect.TypeOf(o).Elem())
+	copied.Elem().Set(reflect.ValueOf(o).Elem())
+	return copied.Interface().(T)
+}

@@ -1,0 +1,84 @@
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// readText reads about size bytes of UTF-8, or UTF-16 with a byte order mark.
+func readText(in io.Reader, size int64) ([]byte, error) {
+	buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if _, err := buffer.ReadFrom(in); err != nil {
+		return nil, err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), buffer.Bytes())
+	return text, err
+}
+
+// syntaxError is a fault in a file's text.
+type syntaxError struct {
+	line  int
+	cause string
+}
+
+// parse calls visit with the root of each document in text, until it returns false.
+func parse(text []byte, visit func(root *yaml.Node) bool) *syntaxError {
+	// JSON is nearly YAML, but for its escapes and its streams without separators.
+	if roots, isJSON := parseJSON(text); isJSON {
+		for _, root := range roots {
+			if !visit(root) {
+				break
+			}
+		}
+		return nil
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
+		var document yaml.Node
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return explainSyntax(err, text)
+		case !visit(document.Content[0]):
+			return nil
+		}
+	}
+}
+
+var yamlErrorPattern = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
+
+// explainSyntax finds the line in the parser's message, and names the usual
+// culprit where the parser does not.
+func explainSyntax(err error, text []byte) *syntaxError {
+	e := &syntaxError{cause: err.Error()}
+	if match := yamlErrorPattern.FindStringSubmatch(e.cause); match != nil {
+		e.line, _ = strconv.Atoi(match[1]) // stays 0 without a line
+		e.cause = "not valid YAML: " + match[2]
+	}
+	number := 0
+	for line := range strings.Lines(string(text)) {
+		number++
+		indent := line[:len(line)-len(strings.TrimLeft(line, " \t\u00a0"))]
+		switch {
+		case strings.HasPrefix(line, "<<<<<<< "):
+			return &syntaxError{number, "unresolved merge conflict"}
+		case e.line == 0 && strings.ToValidUTF8(line, "") != line:
+			return &syntaxError{number, "not UTF-8 text; save the file as UTF-8"}
+		case number >= e.line && number <= e.line+1 && strings.Contains(indent, "\t"):
+			return &syntaxError{number, "a tab is used for indentation; YAML allows only spaces"}
+		case strings.Contains(indent, "\u00a0"):
+			return &syntaxError{number, "a non-breaking space is used for indentation; YAML allows only plain spaces"}
+		}
+	}
+	e.line = max(e.line, 1)
+	return e
+}

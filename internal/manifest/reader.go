@@ -1,0 +1,151 @@
+package manifest
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"sync/atomic"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/karmadapn/karmadapn/internal/parallel"
+	"github.com/karmadapn/karmadapn/internal/plane"
+)
+
+// Reader reads manifests as a given Karmada would accept them.
+type Reader struct {
+	Plane plane.Plane
+	// Namespace is for objects that name none.
+	Namespace string
+	Limits
+	// Exclude has globs for files and directories to leave out of a directory.
+	Exclude []string
+	Stdin   io.Reader
+}
+
+// NewReader returns a reader with the default namespace and limits.
+func NewReader(p plane.Plane) *Reader {
+	return &Reader{Plane: p, Namespace: "default", Limits: DefaultLimits()}
+}
+
+// Read reads every path. The set has the objects that could be read, in input
+// order, even when there are problems.
+func (r *Reader) Read(ctx context.Context, paths []Path) (*Set, Problems) {
+	f := finder{Reader: r}
+	for _, p := range paths {
+		f.add(p)
+	}
+	set, problems := r.read(ctx, f.files)
+	return set, append(f.problems, problems...)
+}
+
+// ReadText reads documents that are already in memory.
+func (r *Reader) ReadText(ctx context.Context, p Path, text []byte) (*Set, Problems) {
+	return r.read(ctx, []file{{p, func() ([]byte, error) { return text, nil }}})
+}
+
+func (r *Reader) read(ctx context.Context, files []file) (*Set, Problems) {
+	var objects atomic.Int64
+	harvests := make([]harvest, len(files))
+	parallel.Each(ctx, len(files), func(i int) {
+		text, err := files[i].open()
+		if err != nil {
+			harvests[i].problems = Problems{fileProblem(files[i].Name, err)}
+			return
+		}
+		harvests[i] = r.readText(ctx, files[i].Path, text, &objects)
+	})
+	var all harvest
+	for i := range harvests {
+		all.join(&harvests[i])
+	}
+	if objects.Load() > int64(r.Objects) {
+		return &Set{}, Problems{{Cause: fmt.Sprintf("more than the limit of %d objects; raise it with --max-objects", r.Objects)}}
+	}
+	set := &Set{Notices: all.notices, Skipped: all.skipped}
+	return set, append(all.problems, set.addDistinct(all.objects)...)
+}
+
+// harvest is what came out of some text.
+type harvest struct {
+	objects  []Object
+	problems Problems
+	notices  []Notice
+	skipped  int
+}
+
+func (h *harvest) join(other *harvest) {
+	h.objects = append(h.objects, other.objects...)
+	h.problems = append(h.problems, other.problems...)
+	h.notices = append(h.notices, other.notices...)
+	h.skipped += other.skipped
+}
+
+// stream reads the documents of one file.
+type stream struct {
+	*Reader
+	harvest
+	path    Path
+	total   *atomic.Int64
+	scratch []byte
+}
+
+func (r *Reader) readText(ctx context.Context, p Path, text []byte, total *atomic.Int64) harvest {
+	s := stream{Reader: r, path: p, total: total}
+	z := normaliser{limits: r.Limits}
+	s.syntax(parse(text, func(root *yaml.Node) bool {
+		if fault := z.document(root); fault == nil {
+			s.document(root, "", "")
+		} else if child(root, "apiVersion") != nil || child(root, "kind") != nil {
+			s.syntax(fault)
+		} else {
+			s.skipped++
+		}
+		return ctx.Err() == nil && !s.overLimit()
+	}))
+	return s.harvest
+}
+
+func (s *stream) overLimit() bool { return s.total.Load() > int64(s.Objects) }
+
+func (s *stream) syntax(e *syntaxError) {
+	if e != nil {
+		s.problems = append(s.problems, Problem{Source: Source{s.path.Name, e.line}, Cause: e.cause})
+	}
+}
+
+// document reads an object or a list of them. The items of a typed list, as
+// the API server returns it, leave out their apiVersion and kind.
+func (s *stream) document(n *yaml.Node, apiVersion, kind string) {
+	if own := text(child(n, "kind")); own != "" || kind == "" {
+		apiVersion, kind = text(child(n, "apiVersion")), own
+	}
+	items := child(n, "items")
+	switch {
+	case isNull(n) || s.overLimit():
+	case items != nil && strings.HasSuffix(kind, "List"):
+		s.list(items, apiVersion, strings.TrimSuffix(kind, "List"))
+	case apiVersion != "" && kind != "" && (child(n, "metadata") != nil || isKnownKind(apiVersion, kind)):
+		s.total.Add(1)
+		s.object(n, apiVersion, kind)
+	case child(n, "metadata", "name") != nil && (apiVersion != "" || kind != ""):
+		s.syntax(&syntaxError{n.Line, "an object needs both apiVersion and kind"})
+	case items != nil && apiVersion != "" && kind == "":
+		s.syntax(&syntaxError{n.Line, "this List has no kind; the file may have been cut short"})
+	case n.Kind == yaml.SequenceNode && len(n.Content) > 0 && child(n.Content[0], "apiVersion") != nil && child(n.Content[0], "metadata") != nil:
+		s.list(n, "", "")
+	default:
+		s.skipped++
+	}
+}
+
+func (s *stream) list(items *yaml.Node, apiVersion, kind string) {
+	if items.Kind != yaml.SequenceNode && !isNull(items) {
+		s.syntax(&syntaxError{items.Line, "items: must be a list"})
+		return
+	}
+	for _, item := range items.Content {
+		s.document(item, apiVersion, kind)
+	}
+}

@@ -1,0 +1,126 @@
+package manifest
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/agnivade/levenshtein"
+	clusterv1 "github.com/karmada-io/api/cluster/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// typeSchema is what the decoder needs to know of a Go type.
+type typeSchema struct {
+	custom  bool // decodes itself from JSON
+	element *typeSchema
+	fields  map[string]fieldSchema
+}
+
+// fieldSchema has a nil schema for a field that is valid but not needed.
+type fieldSchema struct {
+	index  []int
+	schema *typeSchema
+}
+
+// needed lists the only fields to decode of types whose rest is bulky and has
+// no bearing on placement.
+var needed = map[reflect.Type][]string{
+	reflect.TypeFor[metav1.ObjectMeta](): {
+		"name", "generateName", "namespace", "uid", "labels", "annotations", "creationTimestamp", "deletionTimestamp", "ownerReferences",
+	},
+	reflect.TypeFor[corev1.Container](): {"name", "resources", "restartPolicy", "ports"},
+	reflect.TypeFor[corev1.PodSpec](): {
+		"containers", "initContainers", "resources", "overhead", "nodeName", "nodeSelector", "affinity", "tolerations",
+		"topologySpreadConstraints", "priorityClassName", "priority", "preemptionPolicy", "hostNetwork", "schedulerName",
+		"schedulingGates", "resourceClaims", "runtimeClassName", "volumes",
+	},
+	reflect.TypeFor[corev1.Volume]():         {"name", "persistentVolumeClaim"},
+	reflect.TypeFor[corev1.PodStatus]():      {"phase"},
+	reflect.TypeFor[corev1.NodeStatus]():     {"allocatable", "capacity", "conditions"},
+	reflect.TypeFor[corev1.NodeCondition]():  {"type", "status"},
+	reflect.TypeFor[metav1.Condition]():      {"type", "status", "reason", "message"},
+	reflect.TypeFor[clusterv1.APIResource](): {"kind"},
+}
+
+var (
+	schemas     sync.Map // reflect.Type to *typeSchema
+	unmarshaler = reflect.TypeFor[json.Unmarshaler]()
+)
+
+func schemaOf(t reflect.Type) *typeSchema {
+	if known, ok := schemas.Load(t); ok {
+		return known.(*typeSchema)
+	}
+	s := buildSchema(t, map[reflect.Type]*typeSchema{})
+	schemas.Store(t, s)
+	return s
+}
+
+func buildSchema(t reflect.Type, built map[reflect.Type]*typeSchema) *typeSchema {
+	if s := built[t]; s != nil {
+		return s
+	}
+	s := &typeSchema{custom: reflect.PointerTo(t).Implements(unmarshaler)}
+	built[t] = s
+	switch kind := t.Kind(); {
+	case s.custom:
+	case kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map:
+		s.element = buildSchema(t.Elem(), built)
+	case kind == reflect.Struct:
+		s.fields = map[string]fieldSchema{}
+		s.addFields(t, nil, needed[t], built)
+	}
+	return s
+}
+
+// addFields follows encoding/json: embedded structs without a name are
+// inlined, and an outer field hides an inner one.
+func (s *typeSchema) addFields(t reflect.Type, prefix []int, only []string, built map[reflect.Type]*typeSchema) {
+	for f := range t.Fields() {
+		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+		index := slices.Concat(prefix, f.Index)
+		if f.Anonymous && name == "" {
+			s.addFields(f.Type, index, only, built)
+			continue
+		}
+		if outer, hidden := s.fields[name]; name == "" || name == "-" || hidden && len(outer.index) < len(index) {
+			continue
+		}
+		field := fieldSchema{index: index}
+		if f.Type != reflect.TypeFor[ignored]() && (only == nil || slices.Contains(only, name)) {
+			field.schema = buildSchema(f.Type, built)
+		}
+		s.fields[name] = field
+	}
+}
+
+// ignored is the type of a field that may be present and is not decoded.
+type ignored struct{}
+
+func (s *typeSchema) suggest(name string) string {
+	return Suggest(name, slices.Sorted(maps.Keys(s.fields)))
+}
+
+// Suggest returns `; did you mean "x"?` for the known word nearest to a
+// misspelt one, or nothing if none is near.
+func Suggest(word string, known []string) string {
+	best, bestDistance := "", min(3, (len(word)+1)/2)+1
+	for _, candidate := range known {
+		if len(word) > len(candidate)+bestDistance {
+			continue
+		}
+		if distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate)); distance < bestDistance {
+			best, bestDistance = candidate, distance
+		}
+	}
+	if best == "" {
+		return ""
+	}
+	return fmt.Sprintf("; did you mean %q?", best)
+}

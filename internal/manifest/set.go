@@ -1,0 +1,50 @@
+package manifest
+
+import "fmt"
+
+// Set is a collection of objects with distinct keys, in input order. Its
+// objects are shared between sets and must not be changed.
+type Set struct {
+	Objects []Object
+	Notices []Notice
+	// Skipped counts the documents that are no Kubernetes object.
+	Skipped int
+}
+
+// All returns the objects of type T.
+func All[T Object](s *Set) []T {
+	var found []T
+	for _, o := range s.Objects {
+		if typed, ok := o.(T); ok {
+			found = append(found, typed)
+		}
+	}
+	return found
+}
+
+// ByKey indexes the objects.
+func (s *Set) ByKey() map[Key]Object {
+	index := make(map[Key]Object, len(s.Objects))
+	for _, o := range s.Objects {
+		index[o.Head().Key] = o
+	}
+	return index
+}
+
+// addDistinct adds objects, dropping repeats and reporting clashes.
+func (s *Set) addDistinct(objects []Object) Problems {
+	var problems Problems
+	seen := make(map[Key]*Header, len(objects))
+	for _, o := range objects {
+		h := o.Head()
+		switch first := seen[h.Key]; {
+		case first == nil:
+			seen[h.Key] = h
+			s.Objects = append(s.Objects, o)
+		case !SameContent(first, h):
+			cause := fmt.Sprintf("differs from the object of the same name at %s; keep one of them", first.Source)
+			problems = append(problems, Problem{h.Source, h.Key.String(), "metadata.name", cause})
+		}
+	}
+	return problems
+}

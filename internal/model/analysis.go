@@ -1,0 +1,90 @@
+package model
+
+import (
+	"context"
+	"sync"
+
+	"github.com/karmadapn/karmadapn/internal/policy"
+	"github.com/karmadapn/karmadapn/internal/resources"
+)
+
+// Analysis is what holds over every run of a model's net, and one expected run.
+type Analysis struct {
+	*Model
+	// Prospects is by workload.
+	Prospects []Prospect
+	// Growth returns, by cluster, what the expected run adds to the summary's use.
+	Growth func() []resources.Vector
+
+	// stuck bounds, by cluster, how many pods of each shape can be left pending.
+	stuck    []stuckPods
+	heaviest []load
+	expected *run
+	parts    []*part
+}
+
+// Prospect is everything that can become of one workload's binding.
+type Prospect struct {
+	policy.Bounds
+	// Outcomes has every outcome if Exact. Otherwise the bounds are proven and may be wide.
+	Exact    bool
+	Outcomes []*policy.Outcome
+}
+
+// Analyse finds every outcome where that is feasible, and bounds the rest.
+//
+// Bounds come first. They prove most workloads insensitive to order, and say
+// which summaries the others depend on. That splits the net into independent
+// parts, and each that is small enough is explored. Pods are placed last, in
+// each cluster on its own.
+func (m *Model) Analyse(ctx context.Context) (*Analysis, error) {
+	a := &Analysis{Model: m, Prospects: make([]Prospect, len(m.Workloads))}
+	a.Growth = sync.OnceValue(a.sumGrowth)
+	a.bound(ctx)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	a.boundPending(ctx)
+	a.explore(ctx)
+	a.refinePending(ctx)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	a.expected = a.expectedRun(ctx, a.atRisk)
+	return a, ctx.Err()
+}
+
+// Expected returns a workload's outcome in the expected run.
+func (a *Analysis) Expected(w *Workload) *policy.Outcome { return a.expected.outcomes[w.Index] }
+
+func (a *Analysis) watchOf(w *Workload) []int32 { return a.Prospects[w.Index].Watch }
+
+// known returns the prospect of a workload that has just these outcomes.
+func known(w *Workload, outcomes []*policy.Outcome) Prospect {
+	p := Prospect{Bounds: policy.NoBounds(len(w.Reach)), Exact: true, Outcomes: outcomes}
+	for _, o := range outcomes {
+		p.Cover(w.Reach, o)
+	}
+	return p
+}
+
+// extremes returns the changes to the cluster in a slot at the fewest and the
+// most replicas that it can get.
+func (a *Analysis) extremes(w *Workload, slot int) (least, most change) {
+	p, cluster := &a.Prospects[w.Index], w.Reach[slot]
+	span := p.Spans[slot]
+	always, ever := span.Min > 0, span.Max > 0
+	// A cluster can be a target without a share.
+	if !always && (w.Spec.Replicas == 0 || w.Job == nil || a.Plane.EmptyWorkloadPropagation || p.Statuses.AnyRefused() && w.holdings[cluster] != nil) {
+		always, ever = p.Exact, ever || !p.Exact
+		for _, o := range p.Outcomes {
+			_, isTarget := o.Share(cluster)
+			always, ever = always && isTarget && o.Draw == nil, ever || isTarget
+		}
+	}
+	most = w.change(cluster, span.Max, ever)
+	if span.Min == span.Max && always == ever {
+		return most, most
+	}
+	return w.change(cluster, span.Min, always), most
+}

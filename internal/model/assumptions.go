@@ -1,0 +1,86 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/karmadapn/karmadapn/internal/member"
+	"github.com/karmadapn/karmadapn/internal/plane"
+	"github.com/karmadapn/karmadapn/internal/resources"
+)
+
+// Assumptions lists what the prediction takes for granted, where it applies.
+func (a *Analysis) Assumptions() []string {
+	list := []string{a.Plane.Describe()}
+	add := func(applies bool, text string) {
+		if applies {
+			list = append(list, text)
+		}
+	}
+	anyWorkload := func(test func(*Workload) bool) bool { return slices.ContainsFunc(a.Workloads, test) }
+	several := len(a.Workloads) > 1 && anyWorkload((*Workload).Active)
+	add(several, map[Timing]string{
+		Any:     "Workloads are scheduled in any order, and each cluster's summary may or may not refresh between two of them",
+		Burst:   "Workloads are scheduled in any order, and no summary refreshes between them",
+		Settled: "Workloads are scheduled in any order, and every summary refreshes between them",
+	}[a.Timing])
+	add(several && a.Timing != Burst, "A refresh sees a workload's share whole or not at all")
+	add(anyWorkload(func(w *Workload) bool { return len(w.Claim.Matches) > 1 && !w.Stored }), "Policies arrive before workloads")
+	add(anyWorkload(func(w *Workload) bool { return w.Binding != nil }), "Every existing binding is queued once, and rescheduled only if Karmada would")
+	add(anyWorkload(func(w *Workload) bool { return a.Prospects[w.Index].Statuses.AnyRefused() }), "Only each workload's first attempt is predicted; Karmada retries a refused one later")
+	add(several && a.assumes(), "Overcommit protection holds nothing at the start")
+	for _, about := range a.clusterAssumptions(several) {
+		var names []string
+		for _, s := range a.Sites {
+			if !s.Missing && about.applies(s) {
+				names = append(names, s.Name)
+			}
+		}
+		add(names != nil, fmt.Sprintf(about.format, Enumerate(names, "clusters")))
+	}
+	add(a.Set.Skipped > 0, fmt.Sprintf("Skipped as not Kubernetes objects: %s", plural(a.Set.Skipped, "YAML document")))
+	return list
+}
+
+type clusterAssumption struct {
+	format  string
+	applies func(*Site) bool
+}
+
+func (a *Analysis) clusterAssumptions(several bool) []clusterAssumption {
+	active := slices.ContainsFunc(a.Workloads, (*Workload).Active)
+	refreshes := several && a.Timing != Burst
+	return []clusterAssumption{
+		{"No apiEnablements are given for %s: every API is taken to be served", func(s *Site) bool { return len(s.Status.APIEnablements) == 0 }},
+		{"No conditions are given for %s: taken to be Ready", func(s *Site) bool { return len(s.Status.Conditions) == 0 }},
+		{"No status.resourceSummary is given for %s: Karmada counts no room there, and whether pods would run is unknown without Nodes", func(s *Site) bool {
+			return s.Status.ResourceSummary == nil
+		}},
+		{"No status.resourceSummary.allocatable.pods is given for %s: Karmada counts no room there", func(s *Site) bool {
+			return s.Status.ResourceSummary != nil && s.Status.ResourceSummary.Allocatable.Pods().IsZero()
+		}},
+		{"No status.resourceSummary.allocatableModelings are given for %s: Karmada's estimate comes from the totals. A real cluster with resource models often counts less", func(s *Site) bool {
+			return active && a.Plane.On(plane.ResourceModels) && s.Models == nil && len(s.Spec.ResourceModels) > 0 && s.Status.ResourceSummary != nil
+		}},
+		{"No Nodes are given for %s: pods fit if the totals do, so fragmentation and node constraints are not checked", func(s *Site) bool { return s.Member.Pool }},
+		{"No Pods are given for %s: the use in the summary is spread over the nodes in proportion", func(s *Site) bool {
+			return !s.Member.Pool && len(s.Pods) == 0 && s.Status.ResourceSummary != nil && len(s.Status.ResourceSummary.Allocated) > 0
+		}},
+		{"Without Nodes, a refresh of the resource models of %s deducts new pods from the model nodes, first fit", func(s *Site) bool {
+			return refreshes && s.Models != nil && s.Member.Pool
+		}},
+		{"A node of %s has no pod slot left. Karmada stops grading at such a node, in no fixed order, so its counts can change at any refresh", func(s *Site) bool {
+			return active && s.Graded() && len(s.rooms) > 1 && slices.ContainsFunc(s.rooms, func(r member.Room) bool { return r.Free[resources.Pods] <= 0 })
+		}},
+	}
+}
+
+// Enumerate lists a few names, or counts many as "12 clusters (a, b, c, ...)".
+func Enumerate(names []string, noun string) string {
+	const most = 5
+	if len(names) > most {
+		return fmt.Sprintf("%d %s (%s, ...)", len(names), noun, strings.Join(names[:3], ", "))
+	}
+	return strings.Join(names, ", ")
+}

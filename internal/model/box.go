@@ -1,0 +1,197 @@
+package model
+
+import (
+	"math"
+	"slices"
+
+	"github.com/karmadapn/karmadapn/internal/policy"
+	"github.com/karmadapn/karmadapn/internal/resources"
+)
+
+// boxer turns pressures into the range of estimates that one workload can
+// meet. Its fields are scratch space.
+type boxer struct {
+	result             policy.Box
+	taken, freed, held resources.Vector
+	free               resources.Vector
+	// rates has the most estimate that any cluster loses per unit of each resource.
+	rates []float64
+}
+
+func (b *boxer) box(p *pressures, w *Workload) policy.Box {
+	b.result = policy.Box{Low: b.result.Low[:0], High: b.result.High[:0], Start: b.result.Start[:0]}
+	b.rates = append(b.rates[:0], make([]float64, len(p.movable))...)
+	for slot, cluster := range w.Reach {
+		site, on := p.Sites[cluster], &p.on[cluster]
+		b.others(on, p.push(w, slot), w)
+		low, high := b.estimates(p.Fleet, site, on, w.Spec.Demand)
+		start := low
+		if low < high && !p.assumes() && !p.Fleet.ByModels(site.Cluster, w.Spec.Demand) {
+			start = b.start(p.Fleet, site, on, w.Spec.Demand)
+		}
+		b.result.Low, b.result.High, b.result.Start = append(b.result.Low, low), append(b.result.High, high), append(b.result.Start, start)
+	}
+	// Each cluster that takes a pod can lose one more to rounding.
+	others := func(r int) float64 { return float64(resources.Without(p.movable[r], p.own[w.Index][r])) }
+	drain := min(others(resources.Pods), float64(len(w.Reach)))
+	for r, rate := range b.rates {
+		drain += rate * others(r)
+	}
+	b.result.Drain = int64(min(math.Ceil(drain), resources.Unlimited))
+	return b.result
+}
+
+// others sets the pressure of every workload but w, which is scheduled only
+// once and so never meets its own.
+func (b *boxer) others(on *pressure, own push, w *Workload) {
+	b.taken, b.freed, b.held = append(b.taken[:0], on.taken...), append(b.freed[:0], on.freed...), append(b.held[:0], on.assumed...)
+	without := func(total, request resources.Vector, count int64) {
+		for r := range total {
+			total[r] = resources.Without(total[r], resources.Product(request[r], count))
+		}
+	}
+	if own.add > 0 {
+		without(b.taken, own.added.Counted, own.add)
+	}
+	if own.remove > 0 {
+		without(b.freed, own.removed.Counted, own.remove)
+	}
+	if own.assumed > 0 {
+		without(b.held, w.Spec.Demand.Request, own.assumed)
+	}
+}
+
+func (b *boxer) estimates(fleet *policy.Fleet, s *Site, on *pressure, d policy.Demand) (low, high int32) {
+	b.free = append(b.free[:0], s.Summary.Free...)
+	b.free.Add(b.freed, 1)
+	high = fleet.Estimate(s.Cluster, policy.Summary{Free: b.free, Nodes: s.Summary.Nodes}, d)
+	mostPods := b.free[resources.Pods]
+	copy(b.free, s.Summary.Free)
+	b.free.Add(b.taken, -1)
+	b.free.Add(b.held, -1)
+	if !fleet.ByModels(s.Cluster, d) {
+		return fleet.Estimate(s.Cluster, policy.Summary{Free: b.free}, d), high
+	}
+	fewest := fleet.ModelFits(s.Summary.Nodes, d)
+	most := fewest
+	if !s.Graded() {
+		b.held.Add(b.taken, 1)
+	} else if b.taken[resources.Pods]+b.freed[resources.Pods] > 0 {
+		worst, best := on.regrading.fits(s.Models, d, b.taken[resources.Pods], b.freed[resources.Pods])
+		fewest, most = min(fewest, worst), max(most, best)
+	}
+	if fewest -= firstFitLoss(s.Models, d, b.held, on.largest); most >= resources.Unlimited && b.held[resources.Pods] > 0 {
+		fewest = 0
+	}
+	return policy.ClampEstimate(min(fewest, b.free[resources.Pods])), policy.ClampEstimate(min(most, mostPods))
+}
+
+// start returns the estimate once the workloads with known outcomes have taken
+// their most, and notes how fast the rest can lower it from there.
+func (b *boxer) start(fleet *policy.Fleet, s *Site, on *pressure, d policy.Demand) int32 {
+	copy(b.free, s.Summary.Free)
+	b.free.Add(on.fixed, -1)
+	start := fleet.Estimate(s.Cluster, policy.Summary{Free: b.free}, d)
+	for r, amount := range d.Request {
+		if amount > 0 && start > 0 {
+			b.rates[r] = max(b.rates[r], float64(start)/float64(b.free[r]))
+		}
+	}
+	return start
+}
+
+// firstFitLoss bounds how many replicas fewer fit on model nodes once some
+// load has been deducted: by what each pod can displace, and by the load's
+// share of a node, with one more for each node that it touches.
+func firstFitLoss(models *policy.Models, d policy.Demand, load, largest resources.Vector) int64 {
+	pods := load[resources.Pods]
+	if pods == 0 {
+		return 0
+	}
+	byVolume := float64(pods)
+	for r, amount := range d.Request {
+		var rate float64
+		for _, floor := range models.Floors {
+			if amount > 0 && floor[r] > 0 {
+				rate = max(rate, float64(floor.Fits(d.Request))/float64(floor[r]))
+			}
+		}
+		byVolume += rate * float64(load[r])
+	}
+	return min(resources.Product(pods, largest.Displaces(d.Request)), int64(min(math.Ceil(byVolume), resources.Unlimited)))
+}
+
+// regrading is how far a cluster's real nodes can move between grades.
+type regrading struct {
+	moves []gradeMove
+	// These count the pods that are already on their way at the start.
+	arriving, departing int64
+	// canFill is true if a node can run out of pod slots, which stops Karmada's count.
+	canFill bool
+}
+
+// gradeMove is some nodes' grade now, and the lowest and highest that they can reach.
+type gradeMove struct {
+	now, lowest, highest int
+	nodes                int64
+}
+
+func (a *Analysis) newRegrading(s *Site, on *pressure) *regrading {
+	g := &regrading{}
+	taken, freed := on.taken.Clone(), on.freed.Clone()
+	for _, p := range s.start.pending {
+		taken.Add(a.shape(s, p.pod).Counted, p.count)
+		g.arriving += p.count
+	}
+	for _, p := range s.start.leaving {
+		freed.Add(a.shape(s, p.pod).Counted, p.count)
+		g.departing += p.count
+	}
+	// Pods that replace their like leave the totals alone, and can still change nodes.
+	for _, w := range s.holders {
+		if h := w.holdings[s.Index]; h.stale {
+			taken.Add(h.shape.Counted, h.pods)
+			freed.Add(h.shape.Counted, h.pods)
+			g.arriving, g.departing = g.arriving+h.pods, g.departing+h.pods
+		}
+	}
+	for i, room := range s.rooms {
+		least, most := room.Uncounted.Plus(taken, -1), room.Uncounted.Plus(freed, 1)
+		for r := range least {
+			least[r], most[r] = max(least[r], min(0, room.Uncounted[r])), min(most[r], s.Member.Nodes[i].Allocatable[r])
+		}
+		move := gradeMove{s.Models.Grade(room.Uncounted), s.Models.Grade(least), s.Models.Grade(most), 0}
+		if room.Free[resources.Pods] <= taken[resources.Pods] {
+			g.canFill = true
+		}
+		k := slices.IndexFunc(g.moves, func(m gradeMove) bool { m.nodes = 0; return m == move })
+		if k < 0 {
+			k, g.moves = len(g.moves), append(g.moves, move)
+		}
+		g.moves[k].nodes++
+	}
+	return g
+}
+
+// fits bounds the replicas that fit by grades. Each pod that comes or goes
+// changes one node at most.
+func (g *regrading) fits(models *policy.Models, d policy.Demand, arriving, departing int64) (worst, best int64) {
+	slots := func(grade int) int64 {
+		if grade < 0 {
+			return 0
+		}
+		return min(models.Floors[grade].Fits(d.Request), math.MaxInt32)
+	}
+	var now, loss, gain, largestLoss, largestGain int64
+	for _, m := range g.moves {
+		current := slots(m.now)
+		down, up := current-slots(m.lowest), slots(m.highest)-current
+		now, loss, gain = now+m.nodes*current, loss+m.nodes*down, gain+m.nodes*up
+		largestLoss, largestGain = max(largestLoss, down), max(largestGain, up)
+	}
+	best = now + min(gain, resources.Product(departing+g.departing, largestGain))
+	if g.canFill || now >= math.MaxInt32 {
+		return 0, best
+	}
+	return now - min(loss, resources.Product(arriving+g.arriving, largestLoss)), best
+}

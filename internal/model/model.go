@@ -1,0 +1,104 @@
+// Package model builds the Petri net for a set of manifests, and reads
+// predictions off its markings.
+//
+// A [Model] is the static part: who claims what, which clusters pass the
+// filters, what is on each node. From it come nets of different scope: the
+// whole one for the expected run and for drawing, and small ones for the
+// independent parts that are explored.
+package model
+
+import (
+	"context"
+	"errors"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/member"
+	"github.com/karmadapn/karmadapn/internal/plane"
+	"github.com/karmadapn/karmadapn/internal/policy"
+)
+
+// Timing says when summaries refresh, relative to scheduling.
+type Timing string
+
+// The timings. Under each, workloads are scheduled in any order.
+const (
+	// Burst never refreshes between workloads.
+	Burst Timing = "burst"
+	// Settled refreshes every summary between workloads.
+	Settled Timing = "settled"
+	// Any may or may not refresh each summary between workloads.
+	Any Timing = "any"
+)
+
+// DefaultMaxMarkings lets one search run for about a second.
+const DefaultMaxMarkings = 1_000_000
+
+// Options says what to predict for.
+type Options struct {
+	Plane  plane.Plane
+	Timing Timing
+	// MaxMarkings limits each search.
+	MaxMarkings int
+	// Unreduced explores the plain net, to test the reductions against.
+	Unreduced bool
+}
+
+// DefaultOptions returns the options of a plain predict.
+func DefaultOptions() Options {
+	return Options{Plane: plane.Default(), Timing: Any, MaxMarkings: DefaultMaxMarkings}
+}
+
+// Model is a set of manifests, resolved. It does not change once built.
+type Model struct {
+	Options
+	Set    *manifest.Set
+	Fleet  *policy.Fleet
+	Claims *policy.Claims
+	// Workloads is in input order.
+	Workloads []*Workload
+	// Sites is by cluster.
+	Sites []*Site
+
+	objects map[manifest.Key]manifest.Object
+	shapes  member.Shapes
+}
+
+// The input lacks something that every prediction needs.
+var (
+	ErrNoClusters = errors.New("no Cluster objects in the input; export them from Karmada with " +
+		"`kubectl get clusters -o yaml > clusters.yaml` and add --state clusters.yaml")
+	ErrNoWorkloads = errors.New("no workloads in the input; give -f a Deployment, StatefulSet, ReplicaSet, Job or Pod, " +
+		"or any object that a PropagationPolicy selects")
+)
+
+// Build resolves what the control plane holds once the manifests are applied.
+func Build(ctx context.Context, set *manifest.Set, options Options) (*Model, error) {
+	m := &Model{Options: options, Set: set, objects: set.ByKey()}
+	clusters, nodes := manifest.All[*manifest.Cluster](set), manifest.All[*manifest.Node](set)
+	if len(clusters) == 0 {
+		return nil, ErrNoClusters
+	}
+	supplies := make([]corev1.ResourceList, len(nodes))
+	for i, n := range nodes {
+		supplies[i] = n.Allocatable
+	}
+	bindings := manifest.All[*manifest.Binding](set)
+	m.Fleet = policy.NewFleet(m.Plane, clusters, bindings, supplies)
+	m.Claims = policy.NewClaims(m.Plane, manifest.All[*manifest.Policy](set))
+	if err := m.addSites(nodes, manifest.All[*manifest.Pod](set)); err != nil {
+		return nil, err
+	}
+	m.addWorkloads(ctx, bindings)
+	m.scheduleFirst(ctx)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	m.addDeliveries()
+	m.populateSites(ctx)
+	return m, ctx.Err()
+}
+
+// Object returns the object with that key, or nil.
+func (m *Model) Object(key manifest.Key) manifest.Object { return m.objects[key] }

@@ -1,0 +1,55 @@
+package model
+
+import (
+	"slices"
+	"strings"
+
+	policyv1 "github.com/karmada-io/api/policy/v1alpha1"
+
+	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/policy"
+)
+
+// owners finds the workload that a member's pod belongs to.
+type owners struct {
+	byName     map[ownerKey]*Workload
+	bySelector policy.Selectors[*Workload]
+}
+
+type ownerKey struct{ kind, namespace, name string }
+
+func (m *Model) newOwners() *owners {
+	o := &owners{byName: map[ownerKey]*Workload{}}
+	if !slices.ContainsFunc(m.Sites, func(s *Site) bool { return len(s.Pods) > 0 }) {
+		return o
+	}
+	loose := slices.ContainsFunc(m.Sites, func(s *Site) bool {
+		return slices.ContainsFunc(s.Pods, func(p *manifest.Pod) bool { return p.OwnerKind == "" })
+	})
+	for _, w := range m.Workloads {
+		if w.delivery.Shape == nil {
+			continue
+		}
+		o.byName[ownerKey{w.Kind, w.Namespace, w.Name}] = w
+		if loose && w.Template != nil && w.Template.Pods != nil && w.Template.Pods.Selector != nil {
+			o.bySelector.Add(w, []policyv1.ResourceSelector{{APIVersion: "v1", Kind: "Pod", Namespace: w.Namespace, LabelSelector: w.Template.Pods.Selector}})
+		}
+	}
+	return o
+}
+
+// find goes by the pod's controller, and by selector for a pod that has none.
+func (o *owners) find(pod *manifest.Pod) *Workload {
+	if pod.OwnerKind == "" {
+		w := o.byName[ownerKey{"Pod", pod.Namespace, pod.Name}]
+		if matches := o.bySelector.Find(&pod.Header); w == nil && matches != nil {
+			w = slices.MinFunc(matches, func(a, b policy.Match[*Workload]) int { return a.Policy.Index - b.Policy.Index }).Policy
+		}
+		return w
+	}
+	w := o.byName[ownerKey{pod.OwnerKind, pod.Namespace, pod.OwnerName}]
+	if hash := strings.LastIndexByte(pod.OwnerName, '-'); w == nil && pod.OwnerKind == "ReplicaSet" && hash > 0 {
+		return o.byName[ownerKey{"Deployment", pod.Namespace, pod.OwnerName[:hash]}]
+	}
+	return w
+}

@@ -1,0 +1,263 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/karmadapn/karmadapn/internal/member"
+	"github.com/karmadapn/karmadapn/internal/net"
+	"github.com/karmadapn/karmadapn/internal/parallel"
+	"github.com/karmadapn/karmadapn/internal/resources"
+)
+
+// stuckPods is how many pods of each shape can be left pending. Shapes with none are absent.
+type stuckPods = map[*member.Shape]int64
+
+// heaviestLoads returns, by cluster, the load with every workload at its most.
+// More pods never leave fewer pending, so this covers every lighter load.
+func (a *Analysis) heaviestLoads(wanted func(*Site) bool) []load {
+	loads := make([]load, len(a.Sites))
+	// Equal pods are merged, which keeps these lists short in a large fleet.
+	positions := make([]map[*member.Shape]int, len(a.Sites))
+	for i, s := range a.Sites {
+		if wanted(s) {
+			loads[i], positions[i] = s.start.clone(), map[*member.Shape]int{}
+		}
+	}
+	for _, w := range a.Workloads {
+		for slot, cluster := range w.Reach {
+			if positions[cluster] == nil {
+				continue
+			}
+			l := &loads[cluster]
+			_, most := a.extremes(w, slot)
+			if most.remove > 0 {
+				l.leaving = append(l.leaving, podCount{oldPod(w), most.remove})
+			}
+			if most.add == 0 {
+				continue
+			}
+			if i, merged := positions[cluster][most.added]; merged {
+				l.pending[i].count += most.add
+			} else {
+				positions[cluster][most.added], l.pending = len(l.pending), append(l.pending, podCount{newPod(w), most.add})
+			}
+		}
+	}
+	return loads
+}
+
+func (m *Model) batches(s *Site, pods []podCount) []member.Batch {
+	var batches []member.Batch
+	positions := map[*member.Shape]int{}
+	for _, p := range pods {
+		shape := m.shape(s, p.pod)
+		if i, seen := positions[shape]; seen {
+			batches[i].Count += p.count
+		} else if p.count > 0 {
+			positions[shape], batches = len(batches), append(batches, member.Batch{Shape: shape, Count: p.count})
+		}
+	}
+	return batches
+}
+
+// boundStuck bounds the stuck pods of a load without searching. Surplus pods
+// free room only where they are sure to have been.
+func (m *Model) boundStuck(s *Site, l load) stuckPods {
+	pending, rooms := sum(slices.Clone(l.pending)), slices.Clone(s.rooms)
+	for _, p := range sum(slices.Clone(l.leaving)) {
+		if i, found := slices.BinarySearchFunc(pending, p, func(a, b podCount) int { return cmp.Compare(a.pod, b.pod) }); found {
+			unplaced := min(p.count, pending[i].count)
+			pending[i].count, p.count = pending[i].count-unplaced, p.count-unplaced
+		}
+		staying := -p.count
+		for _, room := range rooms {
+			staying += room.Hosts(int32(p.pod))
+		}
+		for i, room := range rooms {
+			if gone := room.Hosts(int32(p.pod)) - staying; gone > 0 {
+				rooms[i] = room.With(m.shape(s, p.pod), -gone)
+			}
+		}
+	}
+	stuck := stuckPods{}
+	batches := m.batches(s, pending)
+	for i, count := range s.Member.MostStuck(batches, rooms) {
+		if count > 0 {
+			stuck[batches[i].Shape] = count
+		}
+	}
+	return stuck
+}
+
+func (a *Analysis) boundPending(ctx context.Context) {
+	a.stuck = make([]stuckPods, len(a.Sites))
+	a.heaviest = a.heaviestLoads(func(*Site) bool { return true })
+	parallel.Each(ctx, len(a.Sites), func(i int) { a.stuck[i] = a.boundStuck(a.Sites[i], a.heaviest[i]) })
+}
+
+// atRisk reports whether any pod may be left pending in a cluster.
+func (a *Analysis) atRisk(s *Site) bool { return len(a.stuck[s.Index]) > 0 }
+
+// refinePending tightens the bounds with what the search of the parts found,
+// and then by exploring how each cluster can place its pods.
+func (a *Analysis) refinePending(ctx context.Context) {
+	if len(a.parts) > 0 {
+		a.heaviest = a.heaviestLoads(a.atRisk)
+	}
+	joint := make([][]load, len(a.Sites))
+	for _, p := range a.parts {
+		for _, s := range a.Sites {
+			if p.followsLoad(s) {
+				joint[s.Index], _ = p.finalLoads(s)
+			}
+		}
+	}
+	risky := slices.DeleteFunc(slices.Clone(a.Sites), func(s *Site) bool { return !a.atRisk(s) })
+	parallel.Each(ctx, len(risky), func(i int) {
+		s := risky[i]
+		loads := joint[s.Index]
+		if loads == nil {
+			loads = a.heaviest[s.Index : s.Index+1]
+		}
+		a.stuck[s.Index] = a.mostStuck(ctx, s, loads, a.MaxMarkings/4/max(4, len(risky)))
+	})
+}
+
+// finalLoads returns the distinct loads on a cluster in a part's final
+// markings, and a marking that has each.
+func (p *part) finalLoads(s *Site) (loads []load, markings []int) {
+	seen := map[string]bool{}
+	var key []byte
+	for _, final := range p.graph.Final {
+		m := p.graph.Marking(final)
+		l := load{pending: tokens(p.net.pending[s.Index], m)}
+		if s.canShrink() {
+			l.leaving = tokens(p.net.leaving[s.Index], m)
+		}
+		key = appendInt(key[:0], len(l.pending))
+		for _, c := range slices.Concat(l.pending, l.leaving) {
+			key = appendInt(key, int64(c.pod), c.count)
+		}
+		if !seen[string(key)] {
+			seen[string(key)] = true
+			loads, markings = append(loads, l), append(markings, final)
+		}
+	}
+	return loads, markings
+}
+
+// mostStuck returns the most stuck pods under any of the loads. It searches
+// only where a load's bound is above what has been seen, within a budget.
+func (a *Analysis) mostStuck(ctx context.Context, s *Site, loads []load, budget int) stuckPods {
+	type bounded struct {
+		load
+		bound stuckPods
+		total int64
+	}
+	ranked := make([]bounded, len(loads))
+	for i, l := range loads {
+		ranked[i] = bounded{load: l, bound: a.boundStuck(s, l)}
+		for _, count := range ranked[i].bound {
+			ranked[i].total += count
+		}
+	}
+	slices.SortStableFunc(ranked, func(x, y bounded) int { return cmp.Compare(y.total, x.total) })
+	most := stuckPods{}
+	for _, l := range ranked {
+		if !exceeds(l.bound, most) {
+			continue
+		}
+		if search := a.searchPlacing(ctx, s, l.load, budget); search != nil {
+			if budget -= search.graph.Markings(); search.graph.Complete {
+				l.bound = search.mostStuck()
+			}
+		}
+		for shape, count := range l.bound {
+			most[shape] = max(most[shape], count)
+		}
+	}
+	return most
+}
+
+func exceeds(a, b stuckPods) bool {
+	for shape, count := range a {
+		if count > b[shape] {
+			return true
+		}
+	}
+	return false
+}
+
+// placing is a search of one cluster's ways to place one load.
+type placing struct {
+	*clusterSubnet
+	graph *net.Graph
+}
+
+// searchPlacing returns nil if the search looks larger than limit markings.
+func (a *Analysis) searchPlacing(ctx context.Context, s *Site, l load, limit int) *placing {
+	size, nodes := 1.0, float64(len(s.rooms))
+	if batches := a.batches(s, l.pending); len(batches) > 1 {
+		for _, b := range batches {
+			var slots int64
+			for _, room := range s.rooms {
+				slots = resources.Sum(slots, room.Free.Fits(b.Shape.Request))
+			}
+			size *= arrangements(float64(min(b.Count, slots)), nodes)
+		}
+	}
+	for _, p := range l.leaving {
+		size += arrangements(float64(p.count), nodes-1)
+	}
+	// Full nodes and equal ones make the real number far smaller.
+	if size > float64(limit)*nodes*nodes*nodes {
+		return nil
+	}
+	clusters := make([]detail, len(a.Sites))
+	clusters[s.Index] = withPods | withNodes
+	n := a.newPetri(scope{clusters: clusters, loads: map[int32]load{s.Index: l}, reduced: !a.Unreduced, anonymous: !a.Unreduced})
+	return &placing{n.subnets[s.Index], n.net.Explore(ctx, n.start, limit/max(1, len(s.rooms)/8))}
+}
+
+func (p *placing) stuckIn(final int) []member.Batch {
+	return p.n.batches(p.Site, tokens(p.n.pending[p.Index], p.graph.Marking(final)))
+}
+
+func (p *placing) mostStuck() stuckPods {
+	most := stuckPods{}
+	for _, final := range p.graph.Final {
+		for _, b := range p.stuckIn(final) {
+			most[b.Shape] = max(most[b.Shape], b.Count)
+		}
+	}
+	return most
+}
+
+// MaxPending bounds the pods of w that can be left pending in the cluster in a slot.
+func (a *Analysis) MaxPending(w *Workload, slot int) int64 {
+	s := a.Sites[w.Reach[slot]]
+	if !a.atRisk(s) && s.Unmeasured == nil {
+		return 0
+	}
+	_, most := a.extremes(w, slot)
+	if most.add > 0 && !s.Measures(most.added) {
+		return most.add
+	}
+	stuck := a.stuck[s.Index]
+	waiting := countOf(s.start.pending, oldPod(w))
+	if waiting = max(0, waiting-most.remove); waiting > 0 && w.holdings[s.Index].shape != most.added {
+		return min(most.add, stuck[most.added]) + min(waiting, stuck[w.holdings[s.Index].shape])
+	}
+	return min(most.add+waiting, stuck[most.added])
+}
+
+// Pending returns the pods of w that the expected run leaves pending in a cluster.
+func (a *Analysis) Pending(w *Workload, cluster int32) int64 {
+	r := a.expected
+	if !r.has(cluster, withNodes) {
+		return 0
+	}
+	return r.pending[cluster].Count(r.marking, oldPod(w)) + r.pending[cluster].Count(r.marking, newPod(w))
+}

@@ -1,0 +1,145 @@
+package model
+
+import (
+	"context"
+
+	"github.com/karmadapn/karmadapn/internal/net"
+	"github.com/karmadapn/karmadapn/internal/policy"
+)
+
+// run is one firing sequence in progress.
+type run struct {
+	*petri
+	marking *net.Marking
+	// outcomes is by workload, and nil for those that still wait.
+	outcomes []*policy.Outcome
+}
+
+func (n *petri) newRun() *run {
+	return &run{petri: n, marking: n.start.Clone(), outcomes: make([]*policy.Outcome, len(n.Workloads))}
+}
+
+// fire fires a mode that was worked out from the run's own marking.
+func fire[M any](r *run, t *net.Transition[M], mode M) {
+	if !t.Fire(r.marking, mode) {
+		panic("model: " + t.Name + " cannot fire: " + t.Describe(mode))
+	}
+}
+
+// look returns what the scheduler would see for w next. Pods that a refresh
+// has to wait for are placed first.
+func (r *run) look(w *Workload) (policy.View, []refreshing) {
+	view, refreshes, ready := r.view(r.marking, w)
+	if ready {
+		return view, refreshes
+	}
+	for _, slot := range r.watch(w) {
+		if c := r.subnets[w.Reach[slot]]; c.lags() && !r.unseen[c.Index].Empty(r.marking) {
+			r.settle(c)
+		}
+	}
+	view, refreshes, _ = r.view(r.marking, w)
+	return view, refreshes
+}
+
+// schedule fires Propagate for w, with the outcome that pick chooses.
+func (r *run) schedule(w *Workload, ties []policy.Tie, pick func([]*policy.Outcome) *policy.Outcome) propagation {
+	view, refreshes := r.look(w)
+	r.outcomes[w.Index] = pick(r.petri.outcomes(view, w, ties))
+	mode := r.propagation(r.marking, r.decide(w, r.outcomes[w.Index]), refreshes)
+	fire(r, r.propagate[w], mode)
+	return mode
+}
+
+func first(outcomes []*policy.Outcome) *policy.Outcome { return outcomes[0] }
+
+// settle removes a cluster's surplus pods and places its pending ones: those
+// that were already waiting, then the rest in input order.
+func (r *run) settle(c *clusterSubnet) {
+	r.shed(c)
+	pods := tokens(r.pending[c.Index], r.marking)
+	for _, existing := range []bool{true, false} {
+		for _, p := range pods {
+			if (p.pod < 0 || p.pod.isOld()) == existing {
+				r.seat(c, p)
+			}
+		}
+	}
+}
+
+func (r *run) shed(c *clusterSubnet) {
+	for c.canShrink() && !r.leaving[c.Index].Empty(r.marking) {
+		for _, p := range tokens(r.leaving[c.Index], r.marking) {
+			fire(r, c.withdraw, c.surplus(r.marking, p.pod, p.count))
+		}
+	}
+}
+
+func (r *run) seat(c *clusterSubnet, p podCount) {
+	if mode := c.spread(r.marking, p.pod, p.count); mode.count > 0 {
+		fire(r, c.place, mode)
+	}
+}
+
+func tokens(place net.Place[podColour], m *net.Marking) []podCount {
+	var pods []podCount
+	for pod, count := range place.Tokens(m) {
+		pods = append(pods, podCount{pod, count})
+	}
+	return pods
+}
+
+// singles returns each workload as a cohort of its own.
+func singles(workloads []*Workload) []cohort {
+	cohorts := make([]cohort, len(workloads))
+	for i := range workloads {
+		cohorts[i] = workloads[i : i+1]
+	}
+	return cohorts
+}
+
+// expectedScope is the net of the expected run. That run never refreshes
+// unless all summaries do, and a cluster in which every pod is sure to get a
+// node needs no nodes unless they are graded.
+func (a *Analysis) expectedScope(needsNodes func(*Site) bool) scope {
+	s := scope{timing: Burst, waiting: singles(a.Workloads), clusters: make([]detail, len(a.Sites)), record: true, once: true}
+	s.watch = func(*Workload) []int32 { return nil }
+	if a.Timing == Settled {
+		s.timing = Settled
+	}
+	for i, site := range a.Sites {
+		if needsNodes(site) {
+			s.clusters[i] = withPods | withNodes
+		}
+	}
+	if a.Timing != Settled && !a.assumes() {
+		return s
+	}
+	s.watch = a.watchOf
+	for _, w := range a.Workloads {
+		for _, slot := range a.watchOf(w) {
+			if s.clusters[w.Reach[slot]] |= withSummary; a.Timing == Settled && a.Sites[w.Reach[slot]].Graded() {
+				s.clusters[w.Reach[slot]] = inFull
+			}
+		}
+	}
+	return s
+}
+
+// expectedRun fires the workloads in input order, with ties to the first name
+// unless the UID says otherwise, and then lets the clusters settle.
+func (a *Analysis) expectedRun(ctx context.Context, needsNodes func(*Site) bool) *run {
+	r := a.newPetri(a.expectedScope(needsNodes)).newRun()
+	for _, w := range a.Workloads {
+		if ctx.Err() != nil {
+			return r
+		}
+		r.schedule(w, w.Ties[:1], first)
+	}
+	for _, c := range r.subnets {
+		if c != nil && r.has(c.Index, withNodes) && ctx.Err() == nil {
+			r.settle(c)
+		}
+	}
+	return r
+}

@@ -1,0 +1,68 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/karmadapn/karmadapn/internal/policy"
+	"github.com/karmadapn/karmadapn/internal/resources"
+	"github.com/karmadapn/karmadapn/internal/result"
+)
+
+// sumGrowth returns, by cluster, what the expected run adds to the summary's use.
+func (a *Analysis) sumGrowth() []resources.Vector {
+	growth := make([]resources.Vector, len(a.Sites))
+	for i := range growth {
+		growth[i] = a.Fleet.Space.Zero()
+	}
+	for _, w := range a.Workloads {
+		for _, c := range w.changes(a.Expected(w)) {
+			if growth[c.cluster].Add(c.added.Counted, c.add); c.remove > 0 {
+				growth[c.cluster].Add(c.removed.Counted, -c.remove)
+			}
+		}
+	}
+	return growth
+}
+
+func (a *Analysis) clusterUse() []result.ClusterUse {
+	space, growth := a.Fleet.Space, a.Growth()
+	uses := []result.ClusterUse{}
+	for i, s := range a.Sites {
+		if s.Missing {
+			continue
+		}
+		use := result.ClusterUse{Name: s.Name, Ready: s.Ready(), Resources: []result.ResourceUse{}}
+		if summary := s.Status.ResourceSummary; summary != nil {
+			for r, allocatable := range space.Vector(summary.Allocatable) {
+				before := allocatable - s.Summary.Free[r]
+				if allocatable > 0 && (r <= resources.Pods || before != 0 || growth[i][r] != 0) {
+					after := max(0, resources.Sum(before, growth[i][r]))
+					use.Resources = append(use.Resources, result.ResourceUse{Name: string(space.Name(r)), Allocatable: allocatable, Before: before, After: after})
+				}
+			}
+		}
+		if a.expected.has(s.Index, withNodes) {
+			for _, count := range a.expected.pending[i].Tokens(a.expected.marking) {
+				use.Pending += count
+			}
+		}
+		uses = append(uses, use)
+	}
+	return uses
+}
+
+// FitsLater reports whether w would be scheduled against the totals that the
+// expected run ends with.
+func (a *Analysis) FitsLater(w *Workload) bool {
+	if !w.Active() {
+		return false
+	}
+	estimates, freed := make([]int32, len(w.Reach)), false
+	for slot, cluster := range w.Reach {
+		s := a.Sites[cluster]
+		later := policy.Summary{Free: s.Summary.Free.Plus(a.Growth()[cluster], -1), Nodes: s.Summary.Nodes}
+		estimates[slot] = a.Fleet.Estimate(s.Cluster, later, w.Spec.Demand)
+		freed = freed || slices.Min(a.Growth()[cluster]) < 0
+	}
+	return freed && w.Job.Schedule(policy.View{Estimates: estimates}, w.Ties[0]).Status == policy.Scheduled
+}

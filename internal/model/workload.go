@@ -1,0 +1,178 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/parallel"
+	"github.com/karmadapn/karmadapn/internal/plane"
+	"github.com/karmadapn/karmadapn/internal/policy"
+)
+
+// Workload is a template that Karmada schedules, or might have been meant to.
+type Workload struct {
+	*manifest.Header
+	Index int
+	// Template is nil if only the binding is in the input; Binding is nil if there is none yet.
+	Template *manifest.Template
+	Binding  *manifest.Binding
+	Claim    policy.Claim
+	Spec     policy.Spec
+	// Rules is nil if there is no placement to follow.
+	Rules *policy.Rules
+	// Job is nil if the scheduler leaves the binding alone. Why says why it does or does not.
+	Job *policy.Job
+	Why string
+	// Reach lists the clusters that are or can become targets.
+	Reach []int32
+	Ties  []policy.Tie
+	// First has the outcomes if the workload is scheduled before anything else happens.
+	First []*policy.Outcome
+
+	// counted is true if Karmada knows where this kind keeps its replicas.
+	counted    bool
+	delivery   Delivery
+	deliveries map[int32]Delivery // where a cluster gets something else
+	holdings   map[int32]*holding
+}
+
+// Active reports whether the scheduler may change the workload's binding in a
+// way that depends on what it sees.
+func (w *Workload) Active() bool { return w.Job != nil && w.Job.ReadsCapacity() }
+
+func (m *Model) addWorkloads(ctx context.Context, bindings []*manifest.Binding) {
+	bound := make(map[manifest.Key]*manifest.Binding, len(bindings))
+	for _, b := range bindings {
+		if !b.Deleting {
+			bound[b.Template()] = b
+		}
+	}
+	var all []*Workload
+	for _, o := range m.Set.Objects {
+		switch o := o.(type) {
+		case *manifest.Template:
+			all = append(all, &Workload{Header: &o.Header, Template: o, Binding: bound[o.Key]})
+		case *manifest.Binding:
+			if !o.Deleting && m.objects[o.Template()] == nil {
+				all = append(all, &Workload{Header: headerFrom(o), Binding: o})
+			}
+		}
+	}
+	var rules sync.Map
+	parallel.Each(ctx, len(all), func(i int) { m.resolve(all[i], &rules) })
+	for _, w := range all {
+		if ctx.Err() != nil {
+			return
+		}
+		if w.Binding != nil || w.Claim.Policy != nil || w.Template.Pods != nil {
+			w.Index = len(m.Workloads)
+			m.Workloads = append(m.Workloads, w)
+		}
+	}
+}
+
+// headerFrom stands in for a template that only its binding tells of.
+func headerFrom(b *manifest.Binding) *manifest.Header {
+	return &manifest.Header{Key: b.Template(), Source: b.Source, APIVersion: b.Spec.Resource.APIVersion, Annotations: b.Annotations, Stored: true}
+}
+
+// resolve works out the binding that Karmada's detector writes, and whether
+// its scheduler then acts. rules caches each placement's Rules.
+func (m *Model) resolve(w *Workload, rules *sync.Map) {
+	w.Spec = policy.Spec{APIVersion: w.APIVersion, Kind: w.Kind}
+	uid := w.UID
+	if w.Binding != nil {
+		m.readHistory(w)
+		uid = cmp.Or(uid, string(w.Binding.Spec.Resource.UID))
+	}
+	w.Ties = policy.TiesFor(uid)
+	w.Claim = m.claim(w)
+	placement, status := m.updateBinding(w)
+	if placement != nil {
+		cached, _ := rules.LoadOrStore(placement, sync.OnceValue(func() *policy.Rules { return m.Fleet.Rules(placement) }))
+		w.Rules = cached.(func() *policy.Rules)()
+	}
+	if status == policy.Scheduled && w.Binding == nil {
+		w.Why = "it is new"
+	} else if status == policy.Scheduled {
+		w.Why = w.Rules.Trigger(&w.Spec, w.Binding.Applied)
+	}
+	if status == policy.Scheduled && w.Why != "" {
+		w.Job = w.Rules.Job(w.Spec)
+		w.Reach = w.Job.Reach
+		return
+	}
+	w.First = []*policy.Outcome{w.Spec.Unchanged(status, w.Why)}
+	for _, t := range w.First[0].Targets {
+		w.Reach = append(w.Reach, t.Cluster)
+	}
+}
+
+func (m *Model) readHistory(w *Workload) {
+	b := w.Binding
+	for _, t := range b.Spec.Clusters {
+		cluster, _ := m.Fleet.Find(t.Name) // the fleet has every cluster that a binding names
+		w.Spec.Targets = append(w.Spec.Targets, policy.Target{Cluster: cluster, Replicas: t.Replicas})
+	}
+	for _, task := range b.Spec.GracefulEvictionTasks {
+		if cluster, known := m.Fleet.Find(task.FromCluster); known {
+			w.Spec.Evicted = append(w.Spec.Evicted, cluster)
+		}
+	}
+	w.Spec.Group = b.Status.Group
+	w.Spec.Fresh = b.Spec.RescheduleTriggeredAt != nil && b.Status.LastScheduled != nil && b.Spec.RescheduleTriggeredAt.After(b.Status.LastScheduled.Time)
+}
+
+func (m *Model) claim(w *Workload) policy.Claim {
+	if w.Template != nil {
+		return m.Claims.Claim(w.Header, w.Binding)
+	}
+	// Without the template's labels, the binding's own claim has to stand.
+	was := policy.ClaimedBy(w.Annotations)
+	return policy.Claim{Policy: m.Claims.Policy(was), Reason: policy.Kept, Was: was}
+}
+
+// demand sets what Karmada reads off the template, or else off its binding.
+func (m *Model) demand(w *Workload, fromTemplate bool) {
+	space := m.Fleet.Space
+	w.Spec.Replicas, w.Spec.Demand = 0, policy.NewDemand(space.Zero(), false)
+	switch w.counted = m.hasReplicas(w.Template); {
+	case fromTemplate && w.counted:
+		w.Spec.Replicas, w.Spec.Demand = w.Template.Pods.Replicas(), policy.DemandOf(space, &w.Template.Pods.Spec)
+	case w.Binding != nil && (!fromTemplate || w.Template == nil || w.Template.Pods == nil):
+		w.Spec.Replicas = w.Binding.Spec.Replicas
+		if r := w.Binding.Spec.ReplicaRequirements; r != nil {
+			w.Spec.Demand = policy.NewDemand(space.Vector(r.ResourceRequest), true)
+		}
+	}
+}
+
+func (m *Model) hasReplicas(t *manifest.Template) bool {
+	return t != nil && t.Pods != nil && !t.Pods.PerNode && (t.Kind != "ReplicaSet" || m.Plane.Has(plane.ReplicaSetsDivided))
+}
+
+// scheduleFirst schedules each workload against the summaries of the input.
+func (m *Model) scheduleFirst(ctx context.Context) {
+	parallel.With(ctx, len(m.Workloads), func(estimates *[]int32, i int) {
+		if w := m.Workloads[i]; w.Job != nil {
+			*estimates = m.appendEstimates((*estimates)[:0], w)
+			w.First = w.Job.Outcomes(policy.View{Estimates: *estimates}, w.Ties)
+		}
+	})
+}
+
+// appendEstimates appends the estimate that the input gives for each cluster in reach.
+func (m *Model) appendEstimates(estimates []int32, w *Workload) []int32 {
+	if !w.Active() {
+		return estimates
+	}
+	estimates = slices.Grow(estimates, len(w.Reach))
+	for _, c := range w.Reach {
+		cluster := m.Fleet.Clusters[c]
+		estimates = append(estimates, m.Fleet.Estimate(cluster, cluster.Summary, w.Spec.Demand))
+	}
+	return estimates
+}

@@ -1,0 +1,127 @@
+package net
+
+import (
+	"encoding/binary"
+	"slices"
+)
+
+// store packs markings in three levels: each distinct bag has a number, each
+// distinct row of a subnet's bags has a number, and a marking is the row of
+// its subnets' numbers.
+type store struct {
+	net     *Net
+	bags    Palette[int32, bag]
+	subnets []*table // nil for a subnet without places
+	columns []int32  // subnet to its position in a packed marking
+	owners  []*Subnet
+
+	view   *Marking // the loaded marking, whose bags are shared and read-only
+	loaded []uint32
+	next   []uint32 // what the last apply reached
+
+	scratch bag
+	key     []byte
+	row     []uint32
+	changes map[change]uint32
+}
+
+// change is one move applied to one state of a subnet.
+type change struct {
+	state uint32
+	move  move
+}
+
+const impossible = ^uint32(0)
+
+func newStore(n *Net) *store {
+	s := &store{net: n, view: n.NewMarking(), changes: map[change]uint32{}}
+	s.internBag(&bag{}) // so that bag 0 is the empty one
+	for _, subnet := range n.subnets {
+		s.columns = append(s.columns, int32(len(s.owners)))
+		if len(subnet.places) > 0 {
+			s.owners = append(s.owners, subnet)
+			s.subnets = append(s.subnets, newTable(len(subnet.places)))
+		}
+	}
+	s.loaded = slices.Repeat([]uint32{impossible}, len(s.owners))
+	s.next = make([]uint32, len(s.owners))
+	return s
+}
+
+func (s *store) column(place int32) int32 { return s.columns[s.net.places[place].subnet] }
+
+func (s *store) internBag(b *bag) uint32 {
+	s.key = s.key[:0]
+	for _, e := range b.entries {
+		if e.count > 0 {
+			s.key = binary.AppendUvarint(binary.AppendUvarint(s.key, uint64(uint32(e.colour))), uint64(e.count))
+		}
+	}
+	return uint32(s.bags.Colour(s.key, func() bag {
+		kept := bag{entries: slices.Clone(b.entries)}
+		kept.compact()
+		return kept
+	}))
+}
+
+func (s *store) pack(m *Marking) []uint32 {
+	packed := make([]uint32, len(s.owners))
+	for column, subnet := range s.owners {
+		s.row = s.row[:0]
+		for _, place := range subnet.places {
+			s.row = append(s.row, s.internBag(&m.bags[place]))
+		}
+		packed[column], _ = s.subnets[column].intern(s.row)
+	}
+	return packed
+}
+
+// load points view at a packed marking.
+func (s *store) load(packed []uint32) {
+	for column, state := range packed {
+		if s.loaded[column] == state {
+			continue
+		}
+		s.loaded[column] = state
+		for slot, number := range s.subnets[column].row(state) {
+			s.view.bags[s.owners[column].places[slot]] = s.bags.Value(int32(number))
+		}
+	}
+}
+
+// apply sets next to the loaded marking after moves, or returns false if a
+// token to take is missing.
+func (s *store) apply(moves []move) bool {
+	copy(s.next, s.loaded)
+	for _, mv := range moves {
+		column := s.column(mv.place)
+		key := change{s.next[column], mv}
+		state, known := s.changes[key]
+		if !known {
+			state = s.change(column, key)
+			s.changes[key] = state
+		}
+		if state == impossible {
+			return false
+		}
+		s.next[column] = state
+	}
+	return true
+}
+
+func (s *store) change(column int32, c change) uint32 {
+	slot := s.net.places[c.move.place].slot
+	s.row = append(s.row[:0], s.subnets[column].row(c.state)...)
+	s.scratch = bag{entries: append(s.scratch.entries[:0], s.bags.Value(int32(s.row[slot])).entries...)}
+	if !s.scratch.add(c.move.colour, c.move.change) {
+		return impossible
+	}
+	s.row[slot] = s.internBag(&s.scratch)
+	state, _ := s.subnets[column].intern(s.row)
+	return state
+}
+
+func (s *store) empty(packed []uint32, place int32) bool {
+	column := s.column(place)
+	return s.subnets[column].row(packed[column])[s.net.places[place].slot] == 0
+}

@@ -1,0 +1,29 @@
+// Package parallel spreads independent pieces of work over all cores.
+package parallel
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Each calls work for 0 to n-1 and waits. It skips what is left once ctx ends.
+func Each(ctx context.Context, n int, work func(i int)) {
+	With(ctx, n, func(_ *struct{}, i int) { work(i) })
+}
+
+// With is Each for work that needs scratch space: each core has its own S.
+func With[S any](ctx context.Context, n int, work func(scratch *S, i int)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			var scratch S
+			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				work(&scratch, i)
+			}
+		})
+	}
+	workers.Wait()
+}

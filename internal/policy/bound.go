@@ -1,0 +1,209 @@
+package policy
+
+import (
+	"math"
+	"slices"
+)
+
+// Box is a range of views: every estimate, by slot, lies between Low and High.
+type Box struct {
+	Low, High []int32
+	// The clusters cannot all be low at once: together their estimates fall
+	// short of Start by at most Drain.
+	Start []int32
+	Drain int64
+}
+
+// Span is the fewest and most replicas in one cluster.
+type Span struct{ Min, Max int32 }
+
+// Bounds holds for every view in a box.
+type Bounds struct {
+	Spans    []Span // by slot
+	Statuses Statuses
+	// Watch lists the slots whose estimates can affect the outcome. If it is
+	// empty, every view in the box gives the same outcomes.
+	Watch []int32
+}
+
+// presence says whether selection takes a cluster.
+type presence uint8
+
+const (
+	never presence = iota
+	maybe
+	surely
+)
+
+// verdict says whether a stage fails.
+type verdict = presence
+
+// ranged is a candidate whose estimate is a range.
+type ranged struct {
+	candidate
+	low, high, start int32
+	presence         presence
+	// matters is true if the estimate can affect a share.
+	matters bool
+}
+
+func (r *ranged) at(estimate int32) candidate {
+	c := r.candidate
+	c.estimate = estimate
+	return c
+}
+
+// bounder bounds a job under one tie-break.
+type bounder struct {
+	*Job
+	box Box
+	tie Tie
+	// spans has the shares if the group being tried succeeds, and open is
+	// true if they depend on the estimates.
+	spans []Span
+	open  bool
+}
+
+// Bound returns what the job can give for any view in the box.
+func (j *Job) Bound(box Box, ties []Tie) Bounds {
+	all := NoBounds(len(j.Reach))
+	watched := make([]bool, len(j.Reach))
+	if !j.BreaksTies() {
+		ties = ties[:1]
+	}
+	for _, tie := range ties {
+		b := bounder{Job: j, box: box, tie: tie, spans: make([]Span, len(j.Reach))}
+		b.groups(&all, watched)
+	}
+	for slot, matters := range watched {
+		if matters && box.Low[slot] != box.High[slot] {
+			all.Watch = append(all.Watch, int32(slot))
+		}
+	}
+	return all
+}
+
+// NoBounds returns the bounds of no outcome at all, for Cover to widen.
+func NoBounds(slots int) Bounds {
+	return Bounds{Spans: slices.Repeat([]Span{{Min: math.MaxInt32}}, slots)}
+}
+
+// Cover widens b to include an outcome of a job that has that reach.
+func (b *Bounds) Cover(reach []int32, o *Outcome) {
+	b.Statuses.Add(o.Status)
+	next := 0
+	for slot, cluster := range reach {
+		var span Span
+		if o.Draw != nil {
+			span.Min, span.Max = o.Range(cluster)
+		} else if next < len(o.Targets) && o.Targets[next].Cluster == cluster {
+			span = Span{o.Targets[next].Replicas, o.Targets[next].Replicas}
+			next++
+		}
+		b.Spans[slot].cover(span)
+	}
+}
+
+func (s *Span) cover(other Span) { s.Min, s.Max = min(s.Min, other.Min), max(s.Max, other.Max) }
+
+// groups follows the scheduler through every group that it can come to.
+func (b *bounder) groups(all *Bounds, watched []bool) {
+	var firstFailure Status
+	for i, g := range b.attempts {
+		list := make([]ranged, len(g.admitted))
+		for k, c := range g.admitted {
+			list[k] = ranged{candidate: c, low: b.box.Low[c.slot], high: b.box.High[c.slot], start: b.box.Start[c.slot], presence: surely}
+		}
+		clear(b.spans)
+		b.open = false
+		fails, failure := b.attempt(list, g.overflow)
+		for _, r := range list {
+			watched[r.slot] = watched[r.slot] || fails == maybe || fails == never && b.open && r.matters
+		}
+		if fails != surely {
+			all.Statuses.Add(Scheduled)
+			for slot, span := range b.spans {
+				all.Spans[slot].cover(span)
+			}
+		}
+		if fails == never {
+			return
+		}
+		if i == 0 {
+			firstFailure = failure
+		}
+	}
+	all.Cover(b.Reach, b.Refused(firstFailure, ""))
+}
+
+func (b *bounder) attempt(list []ranged, overflow bool) (verdict, Status) {
+	if len(list) == 0 {
+		return surely, NoClusterFit
+	}
+	selectionFails, roomChecked := b.selection(list)
+	if selectionFails == surely {
+		return surely, SchedulerError
+	}
+	b.shares(list, overflow)
+	if roomChecked || !b.Strategy.ByCapacity() {
+		return selectionFails, SchedulerError
+	}
+	return b.lacksRoom(list), Unschedulable
+}
+
+// lacksRoom says whether the selected clusters can fall short of the replicas.
+func (b *bounder) lacksRoom(list []ranged) verdict {
+	least, most := b.room(list)
+	switch {
+	case most < int64(b.Replicas):
+		return surely
+	case least < int64(b.Replicas) || most > math.MaxInt32:
+		return maybe
+	}
+	return never
+}
+
+// room bounds the total available in the selected clusters.
+func (b *bounder) room(list []ranged) (least, most int64) {
+	var start int64
+	for i := range list {
+		r := &list[i]
+		if r.presence == surely {
+			least += int64(r.low) + int64(r.held)
+			start += int64(r.start) + int64(r.held)
+		}
+		if r.presence != never {
+			most += int64(r.high) + int64(r.held)
+		}
+	}
+	return max(least, start-b.box.Drain), most
+}
+
+// Widest returns bounds that hold whatever the scheduler sees.
+func (j *Job) Widest() Bounds {
+	all := NoBounds(len(j.Reach))
+	for slot := range all.Spans {
+		all.Spans[slot] = Span{0, j.Replicas}
+		all.Watch = append(all.Watch, int32(slot))
+	}
+	for _, status := range []Status{Scheduled, NoClusterFit, Unschedulable, SchedulerError} {
+		all.Cover(j.Reach, j.Unchanged(status, ""))
+	}
+	return all
+}
+
+// Include widens b to cover other as well.
+func (b *Bounds) Include(other Bounds) {
+	b.Statuses |= other.Statuses
+	for slot, span := range other.Spans {
+		b.Spans[slot].cover(span)
+	}
+}
+
+// Within narrows b to what other, which also holds, allows.
+func (b *Bounds) Within(other Bounds) {
+	b.Statuses &= other.Statuses
+	for slot, span := range other.Spans {
+		b.Spans[slot] = Span{max(b.Spans[slot].Min, span.Min), min(b.Spans[slot].Max, span.Max)}
+	}
+}

@@ -1,0 +1,82 @@
+package policy
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/karmadapn/karmadapn/internal/plane"
+	"github.com/karmadapn/karmadapn/internal/resources"
+)
+
+// Summary is what Karmada believes is free in one cluster.
+type Summary struct {
+	Free resources.Vector
+	// Nodes is what the resource models make of the cluster, lowest grade first.
+	Nodes []ModelNodes
+}
+
+// AppendKey appends bytes that identify s.
+func (s Summary) AppendKey(key []byte) []byte {
+	key = s.Free.AppendKey(key)
+	for _, n := range s.Nodes {
+		key = binary.AppendVarint(n.Free.AppendKey(key), n.Count)
+	}
+	return key
+}
+
+func (f *Fleet) summarise(c *Cluster) {
+	c.Summary.Free = f.Space.Zero()
+	status := c.Status.ResourceSummary
+	if status == nil {
+		return
+	}
+	c.Summary.Free = f.Space.Vector(status.Allocatable)
+	c.Summary.Free.Add(f.Space.Vector(status.Allocated), -1)
+	c.Summary.Free.Add(f.Space.Vector(status.Allocating), -1)
+	if f.Plane.On(plane.ResourceModels) && len(status.AllocatableModelings) > 0 && len(c.Spec.ResourceModels) > 0 {
+		c.Models = f.newModels(c.Spec.ResourceModels)
+		c.Summary.Nodes = c.Models.Nodes(c.Models.counts(status.AllocatableModelings))
+	}
+}
+
+// ByModels reports whether the estimate for d in c comes from resource models.
+func (f *Fleet) ByModels(c *Cluster, d Demand) bool {
+	return c.Models != nil && d.Stated && (f.Plane.Has(plane.SimulatedModels) || c.Models.cover(d.Request))
+}
+
+// Estimate returns how many replicas Karmada's general estimator thinks fit.
+func (f *Fleet) Estimate(c *Cluster, s Summary, d Demand) int32 {
+	if !f.ByModels(c, d) {
+		return ClampEstimate(s.Free.Fits(d.Request))
+	}
+	return ClampEstimate(min(s.Free[resources.Pods], f.ModelFits(s.Nodes, d)))
+}
+
+// ModelFits returns how many replicas fit on model nodes.
+func (f *Fleet) ModelFits(nodes []ModelNodes, d Demand) int64 {
+	var fits, count int64
+	for _, n := range nodes {
+		fits = resources.Sum(fits, resources.Product(n.Count, n.Free.Fits(d.Request)))
+		count += n.Count
+	}
+	// Older releases give each node MaxInt64 replicas of a pod that requests
+	// nothing, and an even number of those wraps round.
+	if !f.Plane.Has(plane.SimulatedModels) && fits == resources.Unlimited && count%2 == 0 {
+		return 0
+	}
+	return fits
+}
+
+// ClampEstimate turns a count that may be negative or enormous into an estimate.
+func ClampEstimate(fits int64) int32 { return int32(min(max(fits, 0), math.MaxInt32-1)) }
+
+// Deduct returns s after count more pods with that request. They fill model
+// nodes first-fit, as Karmada's own simulation does. A negative count gives
+// room back to the totals only: nothing says which model node it was on.
+func (s Summary) Deduct(request resources.Vector, count int64) Summary {
+	after := Summary{Free: s.Free.Plus(request, -count), Nodes: s.Nodes}
+	if count > 0 && s.Nodes != nil {
+		after.Nodes = fill(s.Nodes, request, count)
+	}
+	return after
+}

@@ -1,0 +1,115 @@
+package policy
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	policyv1 "github.com/karmada-io/api/policy/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	corehelpers "k8s.io/component-helpers/scheduling/corev1"
+	"k8s.io/klog/v2"
+)
+
+// filter runs the filters on each group that can be tried.
+func (j *Job) filter() shortlist {
+	var s shortlist
+	serves := j.fleet.servers(apiKind{j.APIVersion, j.Kind})
+	held := make(map[int32]int32, len(j.Targets))
+	for _, t := range j.Targets {
+		s.Reach, held[t.Cluster] = append(s.Reach, t.Cluster), t.Replicas
+	}
+	for _, g := range j.groups[j.firstGroup():] {
+		passed := make([]candidate, 0, len(g.admitted))
+		s.Reach = slices.Grow(s.Reach, len(g.admitted))
+		for _, c := range g.admitted {
+			c.held, c.isTarget = held[c.cluster]
+			if j.objection(&c, serves) == "" {
+				passed, s.Reach = append(passed, c), append(s.Reach, c.cluster)
+			}
+		}
+		g.admitted = passed
+		s.attempts = append(s.attempts, g)
+	}
+	slices.Sort(s.Reach)
+	s.Reach = slices.Compact(s.Reach)
+	for _, g := range s.attempts {
+		slot := int32(0)
+		for i := range g.admitted {
+			for s.Reach[slot] != g.admitted[i].cluster {
+				slot++
+			}
+			g.admitted[i].slot = slot
+		}
+	}
+	return s
+}
+
+// objection says why a cluster that the affinity admits is filtered out, or
+// returns "". No filter looks at Ready, and a current target is excused from
+// APIs and taints.
+func (j *Job) objection(c *candidate, serves []bool) string {
+	cluster := j.fleet.Clusters[c.cluster]
+	switch {
+	case cluster.Missing:
+		return "not in the input"
+	case cluster.Deleting:
+		return "being removed"
+	case c.tier > 0 && !j.IsWorkload():
+		return "an overflow cluster, which only workloads use"
+	case !c.isTarget && !serves[c.cluster]:
+		return "does not serve " + j.APIVersion + " " + j.Kind
+	case slices.Contains(j.Evicted, c.cluster):
+		return "the workload is being evicted from it"
+	}
+	if !c.isTarget && len(cluster.Spec.Taints) > 0 {
+		if taint, found := untolerated(cluster.Spec.Taints, j.Placement.ClusterTolerations); found {
+			return "has the taint " + taint.ToString() + ", which the policy does not tolerate"
+		}
+	}
+	for _, constraint := range j.Placement.SpreadConstraints {
+		if field := constraint.SpreadByField; field != "" && field != policyv1.SpreadByFieldCluster && len(cluster.Domains(field)) == 0 {
+			return "has no " + string(field) + " to spread by"
+		}
+	}
+	return ""
+}
+
+func untolerated(taints []corev1.Taint, tolerations []corev1.Toleration) (corev1.Taint, bool) {
+	return corehelpers.FindMatchingUntoleratedTaint(klog.Logger{}, taints, tolerations, func(t *corev1.Taint) bool {
+		return t.Effect != corev1.TaintEffectPreferNoSchedule
+	}, false)
+}
+
+// Objections gives, by cluster, why the filters drop it in one of the groups
+// that are tried, or "" where it passes.
+func (j *Job) Objections(attempt int) []string {
+	objections := slices.Repeat([]string{"does not match the cluster affinity"}, len(j.fleet.Clusters))
+	serves := j.fleet.servers(apiKind{j.APIVersion, j.Kind})
+	for _, c := range j.groups[j.firstGroup()+attempt].admitted {
+		c.isTarget = slices.ContainsFunc(j.Targets, func(t Target) bool { return t.Cluster == c.cluster })
+		objections[c.cluster] = j.objection(&c, serves)
+	}
+	return objections
+}
+
+// noFit sums up the objections to every cluster.
+func (j *Job) noFit(attempt int) string {
+	clusters := map[string][]string{}
+	for i, objection := range j.Objections(attempt) {
+		if objection == "" {
+			objection = "is ruled out by workload affinity"
+		}
+		clusters[objection] = append(clusters[objection], j.fleet.Clusters[i].Name)
+	}
+	var parts []string
+	for _, objection := range slices.Sorted(maps.Keys(clusters)) {
+		who := strings.Join(clusters[objection], ", ")
+		if count := len(clusters[objection]); count > 3 {
+			who = fmt.Sprintf("%d clusters", count)
+		}
+		parts = append(parts, who+": "+objection)
+	}
+	return "no cluster passes the filters (" + strings.Join(parts, "; ") + ")"
+}

@@ -1,0 +1,112 @@
+// Package policy has Karmada's placement rules as pure functions: which policy
+// claims a workload, and the scheduler's stages of filter, estimate, select
+// and divide. It also bounds what those stages can give over a range of
+// capacities.
+package policy
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	clusterv1 "github.com/karmada-io/api/cluster/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/plane"
+	"github.com/karmadapn/karmadapn/internal/resources"
+)
+
+// Fleet is the clusters in name order. Everywhere else a cluster is its
+// position here, so comparing positions compares names.
+type Fleet struct {
+	Plane    plane.Plane
+	Space    *resources.Space
+	Clusters []*Cluster
+
+	byName  map[string]int32
+	all     []int32
+	serving sync.Map // apiKind to []bool, by cluster
+}
+
+// Cluster is a member cluster with its summary worked out.
+type Cluster struct {
+	*manifest.Cluster
+	// Missing marks a cluster that a binding names and the input lacks.
+	Missing bool
+	Summary Summary
+	// Models is nil unless Karmada counts this cluster by resource models.
+	Models *Models
+}
+
+type apiKind struct{ apiVersion, kind string }
+
+// NewFleet orders clusters and those that bindings name besides. supplies
+// lists what the members' nodes offer.
+func NewFleet(p plane.Plane, clusters []*manifest.Cluster, bindings []*manifest.Binding, supplies []corev1.ResourceList) *Fleet {
+	f := &Fleet{Plane: p, byName: map[string]int32{}}
+	for _, c := range clusters {
+		f.Clusters, f.byName[c.Name] = append(f.Clusters, &Cluster{Cluster: c}), 0
+		if summary := c.Status.ResourceSummary; summary != nil {
+			supplies = append(supplies, summary.Allocatable)
+		}
+		if models := c.Spec.ResourceModels; len(models) > 0 {
+			supplies = append(supplies, lowerBounds(models[len(models)-1]))
+		}
+	}
+	for _, b := range bindings {
+		for _, target := range b.Spec.Clusters {
+			if _, known := f.byName[target.Name]; !known {
+				absent := &manifest.Cluster{Header: manifest.Header{Key: manifest.Key{Kind: "Cluster", Name: target.Name}}}
+				f.Clusters, f.byName[target.Name] = append(f.Clusters, &Cluster{Cluster: absent, Missing: true}), 0
+			}
+		}
+	}
+	slices.SortFunc(f.Clusters, func(a, b *Cluster) int { return cmp.Compare(a.Name, b.Name) })
+	f.Space = resources.NewSpace(supplies)
+	for i, c := range f.Clusters {
+		f.byName[c.Name], f.all = int32(i), append(f.all, int32(i))
+		f.summarise(c)
+	}
+	return f
+}
+
+// Find returns the position of the cluster with that name.
+func (f *Fleet) Find(name string) (int32, bool) {
+	i, found := f.byName[name]
+	return i, found
+}
+
+// All returns every cluster's position.
+func (f *Fleet) All() []int32 { return f.all }
+
+// Names returns the names of some clusters.
+func (f *Fleet) Names(clusters []int32) []string {
+	names := make([]string, len(clusters))
+	for i, c := range clusters {
+		names[i] = f.Clusters[c].Name
+	}
+	return names
+}
+
+// Ready reports the Ready condition. A typed cluster with no conditions is Ready.
+func (c *Cluster) Ready() bool {
+	return len(c.Status.Conditions) == 0 || meta.IsStatusConditionPresentAndEqual(c.Status.Conditions, clusterv1.ClusterConditionReady, metav1.ConditionTrue)
+}
+
+// servers says which clusters serve an API. A typed cluster that lists none serves all.
+func (f *Fleet) servers(api apiKind) []bool {
+	if known, ok := f.serving.Load(api); ok {
+		return known.([]bool)
+	}
+	serves := make([]bool, len(f.Clusters))
+	for i, c := range f.Clusters {
+		serves[i] = len(c.Status.APIEnablements) == 0 || slices.ContainsFunc(c.Status.APIEnablements, func(e clusterv1.APIEnablement) bool {
+			return e.GroupVersion == api.apiVersion && slices.ContainsFunc(e.Resources, func(r clusterv1.APIResource) bool { return r.Kind == api.kind })
+		})
+	}
+	f.serving.Store(api, serves)
+	return serves
+}

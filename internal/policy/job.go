@@ -1,0 +1,184 @@
+package policy
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/plane"
+)
+
+// Spec is what a binding tells the scheduler, besides its placement.
+type Spec struct {
+	APIVersion, Kind string
+	Replicas         int32
+	Demand           Demand
+	// Targets is the last decision, in the order stored, which breaks some ties.
+	Targets []Target
+	// Group is the affinity group that was last used.
+	Group string
+	// Evicted lists the clusters that the binding is being evicted from.
+	Evicted []int32
+	// Fresh is true when a reschedule has been requested since the last one.
+	Fresh bool
+}
+
+// IsWorkload is false for what Karmada copies whole to each selected cluster.
+func (s *Spec) IsWorkload() bool { return s.Replicas > 0 || s.Demand.Stated }
+
+// Job is a binding that has been through the filters, which do not depend on
+// capacity. What is left is a function of the clusters' estimates.
+type Job struct {
+	Spec
+	*Rules
+	shortlist
+}
+
+// shortlist is what the filters leave.
+type shortlist struct {
+	// Reach lists, in order, the clusters that can end up as targets.
+	// Estimates and bounds are given per slot: a position in Reach.
+	Reach []int32
+	// attempts has the groups that will be tried, with the clusters that passed.
+	attempts []group
+}
+
+type shortlistKey struct {
+	api      apiKind
+	workload bool
+}
+
+// candidate is a cluster in the running for one binding.
+type candidate struct {
+	cluster, slot int32
+	tier          int32 // 0 for the primary clusters, then each overflow group
+	held          int32 // the binding's replicas there now
+	estimate      int32
+	isTarget      bool
+	weight        int64 // static
+}
+
+// available counts the binding's own replicas as room.
+func (c *candidate) available() int64 { return int64(c.estimate) + int64(c.held) }
+
+// Job filters the clusters for one binding.
+func (r *Rules) Job(s Spec) *Job {
+	j := &Job{Spec: s, Rules: r}
+	if len(s.Targets)+len(s.Evicted) > 0 || s.Group != "" {
+		j.shortlist = j.filter()
+		return j
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	key := shortlistKey{apiKind{s.APIVersion, s.Kind}, s.IsWorkload()}
+	var known bool
+	if j.shortlist, known = r.shortlist[key]; !known {
+		if r.shortlist == nil {
+			r.shortlist = map[shortlistKey]shortlist{}
+		}
+		j.shortlist = j.filter()
+		r.shortlist[key] = j.shortlist
+	}
+	return j
+}
+
+// Slot returns the position in Reach of a cluster that is in it.
+func (j *Job) Slot(cluster int32) int {
+	slot, _ := slices.BinarySearch(j.Reach, cluster)
+	return slot
+}
+
+// firstGroup is where scheduling starts: at the group last used. Karmada does
+// not go back to earlier ones by itself.
+func (j *Job) firstGroup() int {
+	if j.Fresh && j.fleet.Plane.Has(plane.RescheduleRestartsGroups) {
+		return 0
+	}
+	return max(0, slices.IndexFunc(j.groups, func(g group) bool { return g.name == j.Group }))
+}
+
+// ReadsCapacity is false when estimates cannot affect the outcome.
+func (j *Job) ReadsCapacity() bool {
+	return j.Replicas > 0 && (j.Strategy.ByCapacity() || j.spread.active)
+}
+
+// divides is false for what goes to every selected cluster without a share.
+func (j *Job) divides() bool {
+	return j.Replicas > 0 || j.IsWorkload() && j.fleet.Plane.Has(plane.EmptyWorkloadsStayHome)
+}
+
+// Trigger says why the scheduler acts on a stored binding that is queued, or
+// returns "" if it leaves the binding as it is. applied is the placement that
+// it last acted on.
+func (r *Rules) Trigger(s *Spec, applied *manifest.Placement) string {
+	var assigned int64
+	terminating := false
+	for _, t := range s.Targets {
+		assigned += int64(t.Replicas)
+		terminating = terminating || r.fleet.Clusters[t.Cluster].Deleting
+	}
+	switch {
+	case placementChanged(r.Placement, applied, s.Group):
+		return "its placement has changed"
+	case r.Strategy != manifest.Duplicated && assigned != int64(s.Replicas):
+		return "its replica count differs from what is assigned"
+	case s.Fresh:
+		return "a reschedule was requested"
+	case r.Strategy == manifest.Duplicated || !(&Job{Spec: *s, Rules: r}).divides():
+		return "what is copied to each cluster is always scheduled again"
+	case terminating:
+		return "one of its clusters is being removed"
+	}
+	return ""
+}
+
+// placementChanged overlooks edits to affinity groups other than the one in use.
+func placementChanged(now, applied *manifest.Placement, group string) bool {
+	if applied == nil {
+		return true
+	}
+	if equality.Semantic.DeepEqual(now, applied) {
+		return false
+	}
+	inUse := func(p manifest.Placement) *manifest.Placement {
+		p.WorkloadAffinity = nil
+		p.ClusterAffinities = slices.DeleteFunc(slices.Clone(p.ClusterAffinities), func(t manifest.AffinityTerm) bool { return t.AffinityName != group })
+		return &p
+	}
+	now, applied = inUse(*now), inUse(*applied)
+	return len(now.ClusterAffinities) == 0 || !equality.Semantic.DeepEqual(now, applied)
+}
+
+// AppendKey appends bytes that are equal for jobs that always schedule alike.
+func (j *Job) AppendKey(key []byte) []byte {
+	numbers := func(values ...int64) {
+		for _, v := range values {
+			key = binary.AppendVarint(key, v)
+		}
+	}
+	numbers(int64(j.Replicas), int64(j.Strategy), bit(j.Fresh), bit(j.Demand.Stated), bit(j.spread.active), int64(len(j.attempts)))
+	numbers(bit(j.spread.cluster != nil), bit(j.spread.region != nil))
+	if c := j.spread.cluster; c != nil {
+		numbers(int64(c.MinGroups), int64(c.MaxGroups))
+	}
+	if c := j.spread.region; c != nil {
+		numbers(int64(c.MinGroups), int64(c.MaxGroups))
+	}
+	for _, g := range j.attempts {
+		numbers(bit(g.overflow), int64(len(g.admitted)), int64(len(g.name)))
+		key = append(key, g.name...)
+		for _, c := range g.admitted {
+			numbers(int64(c.cluster), int64(c.tier), c.weight)
+		}
+	}
+	return appendTargets(j.Demand.Request.AppendKey(key), j.Targets)
+}
+
+func bit(b bool) int64 {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,131 @@
+package policy
+
+import (
+	"slices"
+
+	clusterv1 "github.com/karmada-io/api/cluster/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/karmadapn/karmadapn/internal/plane"
+	"github.com/karmadapn/karmadapn/internal/resources"
+)
+
+// Models is a cluster's grades of node. Karmada counts a node as having
+// exactly the lower bounds of its grade.
+type Models struct {
+	// Floors has each grade's lower bounds, with its pod slots.
+	Floors   []resources.Vector
+	numbers  []uint
+	modelled []int // the resources that decide a grade
+}
+
+// ModelNodes is a run of model nodes with the same room left.
+type ModelNodes struct {
+	Free  resources.Vector
+	Count int64
+}
+
+const podsPerModelNode = 110
+
+func lowerBounds(model clusterv1.ResourceModel) corev1.ResourceList {
+	list := corev1.ResourceList{}
+	for _, r := range model.Ranges {
+		list[r.Name] = r.Min
+	}
+	return list
+}
+
+func (f *Fleet) newModels(grades []clusterv1.ResourceModel) *Models {
+	m := &Models{}
+	for _, r := range grades[0].Ranges {
+		m.modelled = append(m.modelled, f.Space.Position(r.Name))
+	}
+	for _, grade := range grades {
+		floor := f.Space.Vector(lowerBounds(grade))
+		floor[resources.Pods] = resources.Unlimited
+		if f.Plane.Has(plane.SimulatedModels) {
+			floor[resources.Pods] = podsPerModelNode
+		}
+		m.Floors, m.numbers = append(m.Floors, floor), append(m.numbers, grade.Grade)
+	}
+	return m
+}
+
+func (m *Models) counts(reported []clusterv1.AllocatableModeling) []int64 {
+	counts := make([]int64, len(m.Floors))
+	for _, r := range reported {
+		if g := slices.Index(m.numbers, r.Grade); g >= 0 {
+			counts[g] += int64(max(r.Count, 0))
+		}
+	}
+	return counts
+}
+
+// Nodes returns the model nodes for a count of nodes in each grade.
+func (m *Models) Nodes(counts []int64) []ModelNodes {
+	nodes := []ModelNodes{}
+	for g, count := range counts {
+		if count > 0 {
+			nodes = append(nodes, ModelNodes{m.Floors[g], count})
+		}
+	}
+	return nodes
+}
+
+// Modelings grades model nodes by the room that they have left, as a cluster's status would.
+func (m *Models) Modelings(nodes []ModelNodes) []clusterv1.AllocatableModeling {
+	modelings := make([]clusterv1.AllocatableModeling, len(m.numbers))
+	for g, number := range m.numbers {
+		modelings[g].Grade = number
+	}
+	for _, n := range nodes {
+		modelings[max(m.Grade(n.Free), 0)].Count += int(n.Count)
+	}
+	return modelings
+}
+
+// Grade returns the position of the grade of a node with that much free: the
+// lowest that any modelled resource reaches. It is -1 for an overfull node.
+func (m *Models) Grade(free resources.Vector) int {
+	grade := len(m.Floors) - 1
+	for _, r := range m.modelled {
+		for grade >= 0 && m.Floors[grade][r] > free[r] {
+			grade--
+		}
+	}
+	return grade
+}
+
+func (m *Models) cover(request resources.Vector) bool {
+	for r, amount := range request {
+		if amount > 0 && r != resources.Pods && !slices.Contains(m.modelled, r) {
+			return false
+		}
+	}
+	return true
+}
+
+// fill places count pods on the first nodes that have room.
+func fill(nodes []ModelNodes, request resources.Vector, count int64) []ModelNodes {
+	filled := make([]ModelNodes, 0, len(nodes)+2)
+	for _, n := range nodes {
+		for each := min(n.Free.Fits(request), count); each > 0 && n.Count > 0; each = min(each, count) {
+			taken := min(count/each, n.Count)
+			filled = appendRun(filled, ModelNodes{n.Free.Plus(request, -each), taken})
+			n.Count -= taken
+			count -= taken * each
+		}
+		if n.Count > 0 {
+			filled = appendRun(filled, n)
+		}
+	}
+	return filled
+}
+
+func appendRun(nodes []ModelNodes, run ModelNodes) []ModelNodes {
+	if last := len(nodes) - 1; last >= 0 && slices.Equal(nodes[last].Free, run.Free) {
+		nodes[last].Count += run.Count
+		return nodes
+	}
+	return append(nodes, run)
+}

@@ -1,0 +1,46 @@
+package report
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/renderer"
+	"github.com/olekukonko/tablewriter/tw"
+)
+
+// table writes rows in aligned columns, as kubectl does. A column that is
+// empty in every row is left out.
+func (p *page) table(header []string, rows [][]string) {
+	if len(rows) == 0 {
+		return
+	}
+	p.gap()
+	rows = slices.Insert(rows, 0, header)
+	for column := len(header) - 1; column >= 0; column-- {
+		used := slices.ContainsFunc(rows[1:], func(row []string) bool { return row[column] != "" })
+		for i, row := range rows {
+			if row[column] = Plain(row[column]); !used {
+				rows[i] = slices.Delete(row, column, column+1)
+			}
+		}
+	}
+	var text bytes.Buffer
+	t := tablewriter.NewTable(&text,
+		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
+			Borders: tw.BorderNone, Symbols: tw.NewSymbols(tw.StyleNone),
+			Settings: tw.Settings{Lines: tw.LinesNone, Separators: tw.SeparatorsNone},
+		})),
+		tablewriter.WithPadding(tw.Padding{Right: "   ", Overwrite: true}),
+		tablewriter.WithRowAutoWrap(tw.WrapNone),
+		tablewriter.WithRowAlignment(tw.AlignLeft),
+	)
+	if err := t.Bulk(rows); err != nil {
+		p.err = err
+	} else if err := t.Render(); err != nil {
+		p.err = err
+	}
+	for line := range bytes.Lines(text.Bytes()) {
+		p.line("%s", bytes.TrimRight(line, " \n"))
+	}
+}

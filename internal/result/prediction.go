@@ -1,0 +1,126 @@
+// Package result has the plain data that commands produce and reports print.
+// Its JSON names are a public interface.
+package result
+
+import (
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// SchemaVersion changes when a JSON field is removed or changes its meaning.
+const SchemaVersion = 1
+
+// Prediction is where every workload goes.
+type Prediction struct {
+	SchemaVersion int          `json:"schemaVersion"`
+	Assumptions   []string     `json:"assumptions"`
+	Workloads     []Workload   `json:"workloads"`
+	Clusters      []ClusterUse `json:"clusters"`
+	Findings      []Finding    `json:"findings"`
+}
+
+// Ref names an object.
+type Ref struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+}
+
+func (r Ref) String() string {
+	if r.Namespace == "" {
+		return r.Kind + "/" + r.Name
+	}
+	return r.Kind + "/" + r.Namespace + "/" + r.Name
+}
+
+// Workload is the prediction for one template. Status and Message come from the expected run.
+type Workload struct {
+	Ref
+	Replicas int32  `json:"replicas"`
+	Policy   *Ref   `json:"policy"`
+	Strategy string `json:"strategy,omitempty"`
+	Status   string `json:"status"`
+	Message  string `json:"message"`
+	// Statuses lists every status that can result, when there are several.
+	Statuses []string `json:"possibleStatuses,omitempty"`
+	Clusters []Cell   `json:"clusters"`
+	// RemovedFrom has the existing binding's replicas in the clusters that it leaves in every run.
+	RemovedFrom Shares `json:"removedFrom,omitempty"`
+	// ElsewhereMax and ElsewhereMaxPending bound each cluster that is not listed.
+	ElsewhereMax        int32 `json:"elsewhereMax,omitzero"`
+	ElsewhereMaxPending int64 `json:"elsewhereMaxPending,omitzero"`
+	// Exact is true if Outcomes is fully known. Otherwise Min and Max are proven bounds.
+	Exact bool `json:"exact"`
+	// Varies has the causes of there being several outcomes: tie, order, refresh.
+	Varies   []string  `json:"varies,omitempty"`
+	Outcomes []Outcome `json:"outcomes,omitempty"`
+	// OutcomeCount is set when there are more outcomes than are listed.
+	OutcomeCount int64 `json:"outcomeCount,omitzero"`
+	// CopiedWhole marks a kind that has no replicas for Karmada to divide.
+	CopiedWhole bool `json:"copiedWhole,omitzero"`
+}
+
+// Cell is one workload in one cluster.
+type Cell struct {
+	Name string `json:"name"`
+	// Replicas, Effective and Pending come from the expected run.
+	Replicas int32 `json:"replicas"`
+	// Min, Max and MaxPending cover every run.
+	Min        int32 `json:"min"`
+	Max        int32 `json:"max"`
+	Effective  int64 `json:"effective"`
+	Pending    int64 `json:"pending"`
+	MaxPending int64 `json:"maxPending"`
+	// Before is the replicas in the existing binding.
+	Before int32 `json:"before,omitzero"`
+	// WhyPending says what the expected run's pending pods lack.
+	WhyPending string `json:"whyPending,omitempty"`
+}
+
+// Outcome is one way in which a binding can end up.
+type Outcome struct {
+	Status   string `json:"status"`
+	Clusters Shares `json:"clusters"`
+}
+
+// Shares is replicas by cluster, in name order. In JSON it is an object.
+type Shares []Share
+
+// Share is the replicas in one cluster.
+type Share struct {
+	Cluster  string
+	Replicas int32
+}
+
+// MarshalJSON writes the shares as an object.
+func (s Shares) MarshalJSON() ([]byte, error) {
+	out := append(make([]byte, 0, 2+20*len(s)), '{')
+	for i, share := range s {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		var err error
+		if out, err = jsontext.AppendQuote(out, share.Cluster); err != nil {
+			return nil, err
+		}
+		out = strconv.AppendInt(append(out, ':'), int64(share.Replicas), 10)
+	}
+	return append(out, '}'), nil
+}
+
+// ClusterUse is how full a cluster is by Karmada's summary, before and after the expected run.
+type ClusterUse struct {
+	Name      string        `json:"name"`
+	Ready     bool          `json:"ready"`
+	Resources []ResourceUse `json:"resources"`
+	Pending   int64         `json:"pending"`
+}
+
+// ResourceUse has millicores for CPU, bytes for memory, and otherwise a count.
+type ResourceUse struct {
+	Name        string `json:"name"`
+	Allocatable int64  `json:"allocatable"`
+	Before      int64  `json:"before"`
+	After       int64  `json:"after"`
+}
