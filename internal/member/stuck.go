@@ -2,6 +2,7 @@ package member
 
 import (
 	"math"
+	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/resources"
 )
@@ -14,10 +15,16 @@ type Batch struct {
 
 // MostStuck bounds, for each batch, how many of its pods can be left without a
 // node when all the batches are placed in any order on any nodes that fit.
-// The batches must have distinct shapes.
-func (c *Cluster) MostStuck(batches []Batch, rooms []Room) []int64 {
-	load := newLoad(c.space, batches, rooms)
+// The batches must have distinct shapes. If roomier is true the nodes may have
+// more room than given, which can let in a large pod that crowds others out.
+func (c *Cluster) MostStuck(batches []Batch, rooms []Room, roomier bool) []int64 {
 	stuck := make([]int64, len(batches))
+	// A pod that fits nowhere takes no room from the others.
+	placeable := slices.DeleteFunc(slices.Clone(batches), func(b Batch) bool {
+		eligible := c.Eligible(b.Shape)
+		return !slices.ContainsFunc(rooms, func(r Room) bool { return eligible[r.Node] && (roomier || r.Free.Holds(b.Shape.Request)) })
+	})
+	loads := map[*NodeRules]*load{}
 	var open []Room
 	for i, b := range batches {
 		eligible := c.Eligible(b.Shape)
@@ -27,17 +34,26 @@ func (c *Cluster) MostStuck(batches []Batch, rooms []Room) []int64 {
 				open = append(open, room)
 			}
 		}
-		sure := load.byVolume(b, open)
+		if stuck[i] = b.Count; len(open) == 0 {
+			continue
+		}
+		l := loads[b.Shape.Nodes]
+		if l == nil {
+			l = c.newLoad(placeable, rooms, eligible)
+			loads[b.Shape.Nodes] = l
+		}
+		sure := l.byVolume(b, open)
 		if sure < b.Count && len(rooms) > 1 {
-			sure = max(sure, load.bySlots(b, open), load.byShares(b, open))
+			sure = max(sure, l.byShares(b, open), l.bySlots(b, open))
 		}
 		stuck[i] = max(0, b.Count-sure)
 	}
 	return stuck
 }
 
-// load is all the pods to be placed. Each of its methods gives a number of one
-// batch's pods that must be placed before every open node can be too full.
+// load is the pods that can land on some set of nodes. Each of its methods
+// gives a number of one batch's pods that must be placed before every open
+// node can be too full.
 type load struct {
 	batches []Batch
 	total   resources.Vector
@@ -46,16 +62,20 @@ type load struct {
 	shares float64
 }
 
-func newLoad(space *resources.Space, batches []Batch, rooms []Room) *load {
-	l := &load{total: space.Zero(), supply: space.Zero()}
+func (c *Cluster) newLoad(batches []Batch, rooms []Room, nodes []bool) *load {
+	l := &load{total: c.space.Zero(), supply: c.space.Zero()}
 	for _, room := range rooms {
-		for r, free := range room.Free {
-			l.supply[r] = resources.Sum(l.supply[r], max(free, 0))
+		for r := 0; nodes[room.Node] && r < len(room.Free); r++ {
+			l.supply[r] = resources.Sum(l.supply[r], max(room.Free[r], 0))
 		}
 	}
+	overlaps := map[*NodeRules]bool{}
 	for _, b := range batches {
-		// A pod that fits nowhere takes no room from the others.
-		if l.supply.Holds(b.Shape.Request) {
+		if _, known := overlaps[b.Shape.Nodes]; !known {
+			eligible := c.Eligible(b.Shape)
+			overlaps[b.Shape.Nodes] = slices.ContainsFunc(rooms, func(r Room) bool { return nodes[r.Node] && eligible[r.Node] })
+		}
+		if overlaps[b.Shape.Nodes] {
 			l.batches = append(l.batches, b)
 			l.total.Add(b.Shape.Request, b.Count)
 			l.shares += l.share(b.Shape) * float64(b.Count)
@@ -67,7 +87,7 @@ func newLoad(space *resources.Space, batches []Batch, rooms []Room) *load {
 func (l *load) share(shape *Shape) float64 {
 	var largest float64
 	for r, amount := range shape.Request {
-		if amount > 0 {
+		if l.supply[r] > 0 {
 			largest = max(largest, float64(amount)/float64(l.supply[r]))
 		}
 	}
@@ -111,9 +131,6 @@ func (l *load) bySlots(b Batch, open []Room) int64 {
 // byShares weighs a pod by its largest share of any resource. Filling a node
 // takes at least the weight of the resource that is quickest to run out there.
 func (l *load) byShares(b Batch, open []Room) int64 {
-	if len(open) == 0 {
-		return 0
-	}
 	var needed float64
 	for _, room := range open {
 		quickest := math.Inf(1)

@@ -35,13 +35,13 @@ func (a *Analysis) bound(ctx context.Context) {
 	if len(open) == 0 || ctx.Err() != nil {
 		return
 	}
-	if !a.Unreduced && a.widen(ctx, open, min(wideningWork/pairs, 64)) {
+	if a.widen(ctx, open, min(wideningWork/pairs, 64)) {
 		return
 	}
 	for _, w := range open {
 		a.Prospects[w.Index] = Prospect{Bounds: w.Job.Widest()}
 	}
-	for round := 0; !a.Unreduced && round < min(2+narrowingWork/pairs, 16); round++ {
+	for round := 0; round < min(2+narrowingWork/pairs, 16); round++ {
 		// A round can only help if the ranges of estimates have narrowed.
 		if changed := a.boundRound(ctx, open, false); !changed || ctx.Err() != nil {
 			break

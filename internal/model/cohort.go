@@ -16,9 +16,6 @@ func (a *Analysis) cohorts(p *part, limit int) (cohorts []cohort, feasible bool)
 	size := newSizer(a, p)
 	positions := map[string]int{}
 	add := func(w *Workload, key []byte) bool {
-		if a.Unreduced {
-			key = appendInt(key, w.Index)
-		}
 		i, seen := positions[string(key)]
 		if !seen {
 			i, positions[string(key)] = len(cohorts), len(cohorts)

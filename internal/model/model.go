@@ -41,8 +41,6 @@ type Options struct {
 	Timing Timing
 	// MaxMarkings limits each search.
 	MaxMarkings int
-	// Unreduced explores the plain net, to test the reductions against.
-	Unreduced bool
 }
 
 // DefaultOptions returns the options of a plain predict.

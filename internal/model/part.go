@@ -140,7 +140,7 @@ func (a *Analysis) search(ctx context.Context, p *part, limit int) bool {
 	}
 	p.net = a.newPetri(scope{
 		timing: a.Timing, waiting: cohorts, clusters: p.clusters, watch: a.watchOf,
-		reduced: !a.Unreduced, anonymous: !a.Unreduced, twoPhase: true,
+		reduced: true, anonymous: true, twoPhase: true,
 	})
 	p.sightings = map[*Workload][]sighting{}
 	seen := map[string]bool{}

@@ -15,7 +15,7 @@ import (
 type stuckPods = map[*member.Shape]int64
 
 // heaviestLoads returns, by cluster, the load with every workload at its most.
-// More pods never leave fewer pending, so this covers every lighter load.
+// More pods never leave fewer pending, so this covers every load that adds fewer.
 func (a *Analysis) heaviestLoads(wanted func(*Site) bool) []load {
 	loads := make([]load, len(a.Sites))
 	// Equal pods are merged, which keeps these lists short in a large fleet.
@@ -31,7 +31,8 @@ func (a *Analysis) heaviestLoads(wanted func(*Site) bool) []load {
 				continue
 			}
 			l := &loads[cluster]
-			_, most := a.extremes(w, slot)
+			least, most := a.extremes(w, slot)
+			l.moreMayLeave = l.moreMayLeave || least.remove > most.remove
 			if most.remove > 0 {
 				l.leaving = append(l.leaving, podCount{oldPod(w), most.remove})
 			}
@@ -83,7 +84,7 @@ func (m *Model) boundStuck(s *Site, l load) stuckPods {
 	}
 	stuck := stuckPods{}
 	batches := m.batches(s, pending)
-	for i, count := range s.Member.MostStuck(batches, rooms) {
+	for i, count := range s.Member.MostStuck(batches, rooms, l.moreMayLeave || len(rooms) > 1 && len(l.leaving) > 0) {
 		if count > 0 {
 			stuck[batches[i].Shape] = count
 		}
@@ -196,7 +197,8 @@ type placing struct {
 	graph *net.Graph
 }
 
-// searchPlacing returns nil if the search looks larger than limit markings.
+// searchPlacing returns nil if the search looks larger than limit markings, or
+// would not cover all that the load stands for.
 func (a *Analysis) searchPlacing(ctx context.Context, s *Site, l load, limit int) *placing {
 	size, nodes := 1.0, float64(len(s.rooms))
 	if batches := a.batches(s, l.pending); len(batches) > 1 {
@@ -212,12 +214,12 @@ func (a *Analysis) searchPlacing(ctx context.Context, s *Site, l load, limit int
 		size += arrangements(float64(p.count), nodes-1)
 	}
 	// Full nodes and equal ones make the real number far smaller.
-	if size > float64(limit)*nodes*nodes*nodes {
+	if l.moreMayLeave || size > float64(limit)*nodes*nodes*nodes {
 		return nil
 	}
 	clusters := make([]detail, len(a.Sites))
 	clusters[s.Index] = withPods | withNodes
-	n := a.newPetri(scope{clusters: clusters, loads: map[int32]load{s.Index: l}, reduced: !a.Unreduced, anonymous: !a.Unreduced})
+	n := a.newPetri(scope{clusters: clusters, loads: map[int32]load{s.Index: l}, reduced: true, anonymous: true})
 	return &placing{n.subnets[s.Index], n.net.Explore(ctx, n.start, limit/max(1, len(s.rooms)/8))}
 }
 

@@ -220,7 +220,7 @@ func (c *clusterSubnet) unopposed(m *net.Marking) bool {
 	}
 	pods := tokens(c.n.pending[c.Index], m)
 	rooms, _ := c.eachRoom(m)
-	return len(pods) <= 1 || !slices.ContainsFunc(c.Member.MostStuck(c.n.batches(c.Site, pods), rooms), func(stuck int64) bool { return stuck > 0 })
+	return len(pods) <= 1 || !slices.ContainsFunc(c.Member.MostStuck(c.n.batches(c.Site, pods), rooms, false), func(stuck int64) bool { return stuck > 0 })
 }
 
 // spread is the mode that places as many of a pod as fit, where kube-scheduler would.

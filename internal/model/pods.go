@@ -56,9 +56,13 @@ type podCount struct {
 // load is the work that a cluster's own scheduler and controllers are left with.
 type load struct {
 	pending, leaving []podCount
+	// moreMayLeave is true of a load that stands for others with more pods leaving.
+	moreMayLeave bool
 }
 
-func (l load) clone() load { return load{slices.Clone(l.pending), slices.Clone(l.leaving)} }
+func (l load) clone() load {
+	return load{pending: slices.Clone(l.pending), leaving: slices.Clone(l.leaving)}
+}
 
 // sum returns counts in colour order, with one entry for each colour.
 func sum(counts []podCount) []podCount {

@@ -48,7 +48,7 @@ func (m *Model) populateSites(ctx context.Context) {
 		if !s.Member.Pool && len(s.Pods) == 0 {
 			s.spreadUse(m.Fleet.Space)
 		}
-		s.start = load{sum(s.start.pending), sum(s.start.leaving)}
+		s.start = load{pending: sum(s.start.pending), leaving: sum(s.start.leaving)}
 		m.forgetStayers(s, holders[i])
 	}
 }

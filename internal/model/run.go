@@ -143,3 +143,15 @@ func (a *Analysis) expectedRun(ctx context.Context, needsNodes func(*Site) bool)
 	}
 	return r
 }
+
+// refresh fires a cluster's Refresh if it can, placing the pods first where grades need that.
+func (r *run) refresh(c *clusterSubnet) (mode refreshing, fired bool) {
+	if c.refresh == nil || r.unseen[c.Index].Empty(r.marking) {
+		return mode, false
+	}
+	if c.Graded() {
+		r.settle(c)
+	}
+	mode, possible := c.refreshed(r.marking)
+	return mode, possible && c.refresh.Fire(r.marking, mode)
+}

@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/manifest"
@@ -146,6 +147,10 @@ func (j *Job) parties(selected []candidate, mode Mode) []party {
 			parties[i].weight = int64(c.estimate)
 		case Afresh:
 			parties[i].weight, parties[i].held = c.available(), 0
+			if j.Replicas == 0 {
+				// Karmada skips estimation and leaves MaxInt32, so the total wraps round and can be negative.
+				parties[i].weight = math.MaxInt32 + int64(c.held)
+			}
 		}
 	}
 	if mode == Static && weightless(parties) {

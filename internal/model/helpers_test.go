@@ -1,0 +1,61 @@
+package model
+
+import (
+	"os"
+	"strconv"
+	"testing"
+
+	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/plane"
+)
+
+// rounds scales a property test by PROPERTY_SCALE, for a longer soak than CI's.
+func rounds(quick uint64) uint64 {
+	scale, err := strconv.ParseUint(os.Getenv("PROPERTY_SCALE"), 10, 64)
+	if err != nil {
+		return quick
+	}
+	return quick * scale
+}
+
+func build(t testing.TB, text []byte, options Options) *Model {
+	t.Helper()
+	// Random placements may use overflow, which only the reader refuses in older releases.
+	applied, problems := manifest.NewReader(plane.Default()).ReadText(t.Context(), manifest.Path{Name: "test.yaml"}, text)
+	if problems != nil {
+		t.Fatalf("%v\n%s", problems, text)
+	}
+	set, _ := (&manifest.Set{}).Apply(applied)
+	m, err := Build(t.Context(), set, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func analyse(t testing.TB, m *Model) *Analysis {
+	t.Helper()
+	a, err := m.Analyse(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return a
+}
+
+// optionsFor varies the timing, release and gates with the seed.
+func optionsFor(t testing.TB, seed uint64) Options {
+	t.Helper()
+	o := DefaultOptions()
+	o.Timing = []Timing{Any, Any, Settled, Burst}[seed%4]
+	release, gates := plane.Latest, []string(nil)
+	if seed%7 == 0 {
+		gates = []string{"SchedulingOvercommitProtection=true"}
+	} else if seed%11 == 0 {
+		release = 16 + plane.Release(seed/11%2)
+	}
+	var err error
+	if o.Plane, err = plane.New(release, gates, plane.Switches{EmptyWorkloadPropagation: seed%13 == 0}); err != nil {
+		t.Fatal(err)
+	}
+	return o
+}

@@ -1,0 +1,75 @@
+package conformance
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+
+	workv1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/karmadapn/karmadapn/internal/fleetgen"
+	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/model"
+)
+
+// uids returns the binding's UID, or else one that breaks ties each way.
+func uids(b *workv1.ResourceBinding) []types.UID {
+	if b.Spec.Resource.UID != "" {
+		return []types.UID{b.Spec.Resource.UID}
+	}
+	return []types.UID{"a", "b"}
+}
+
+// alwaysScheduled forgets the applied placements, so that every binding goes through the algorithm.
+func alwaysScheduled(f fleetgen.Fleet) fleetgen.Fleet {
+	for _, o := range f {
+		delete(fleetgen.Dig(o, "metadata", "annotations"), manifest.AppliedPlacementAnnotation)
+	}
+	return f
+}
+
+func compareOutcomes(ctx context.Context, f fleetgen.Fleet, options model.Options) (string, error) {
+	a, err := analyse(ctx, f, options)
+	if err != nil {
+		return "", err
+	}
+	k, err := NewKarmada(decoded(f))
+	if err != nil {
+		return "", err
+	}
+	k.Options.EnableEmptyWorkloadPropagation = options.Plane.EmptyWorkloadPropagation
+	workloads := byName(a)
+	for _, b := range k.Bindings {
+		w := workloads[Name(b)]
+		if w == nil {
+			return "", fmt.Errorf("%s is not predicted", Name(b))
+		}
+		var real []string
+		for _, b.Spec.Resource.UID = range uids(b) {
+			real = append(real, theirs(k.Schedule(ctx, b)))
+		}
+		slices.Sort(real)
+		if predicted := ours(a, a.Prospects[w.Index].Outcomes...); !slices.Equal(predicted, slices.Compact(real)) {
+			return fmt.Sprintf("%s: Karmada gives %v, karmadapn %v", w, real, predicted), nil
+		}
+	}
+	return "", nil
+}
+
+// TestOutcomesAreThoseOfTheAlgorithm compares each workload's outcomes, as sets.
+func TestOutcomesAreThoseOfTheAlgorithm(t *testing.T) {
+	run := func(t *testing.T, oneIn uint64, options model.Options) {
+		options.Timing = model.Burst
+		eachSeed(t, oneIn, func(seed uint64) {
+			mix := fleetgen.Mix{Clusters: []int{2, 4, 7, 12, 30}[seed%5], Workloads: 3, Replicas: []int{3, 12, 40}[seed%3], Models: 20, Bindings: 40, Odd: true}
+			options.Plane.EmptyWorkloadPropagation = seed%17 == 0
+			agree(t, seed, alwaysScheduled(fleetgen.Random(seed, mix)), func(f fleetgen.Fleet) (string, error) {
+				return compareOutcomes(t.Context(), f, options)
+			})
+		})
+	}
+	t.Run("default gates", func(t *testing.T) { run(t, 1, withGates(t)) })
+	t.Run("without resource models", func(t *testing.T) { run(t, 10, withGates(t, "CustomizedClusterResourceModeling=false")) })
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/karmadapn/karmadapn/internal/fleetgen"
+	"github.com/karmadapn/karmadapn/internal/manifest"
+)
+
+var benchmarks = []benchmark{
+	{"fleet: 2,000 workloads, 100 clusters", fleet},
+	{"models: the same with resource models over 6,000 nodes", models},
+	{"scale: 30,000 workloads against 3,000", scale},
+	{"markings: 6 clusters of 10 Duplicated replicas", markings},
+	{"small: the bundled example, and 12 competing workloads", small},
+}
+
+func standard(apps int) fleetgen.Estate {
+	return fleetgen.Estate{Seed: 1, Clusters: 100, Apps: apps, Machines: 60, Used: 30}
+}
+
+func predict(dir string) cost { return ours("predict", "-f", dir, "-o", "json") }
+
+func against(dir string, goal float64) {
+	us, them := predict(dir), karmada(dir)
+	show("predict -o json", us)
+	show("Karmada, one outcome each", them)
+	target(fmt.Sprintf("%.1fx faster", them.over(us)), fmt.Sprintf("%.0fx", goal), them.over(us) >= goal)
+}
+
+func fleet(b *bench) { against(b.estate("fleet", standard(2000)), 5) }
+
+func models(b *bench) {
+	e := standard(30)
+	e.Models = true
+	few := b.estate("models-30", e)
+	against(few, 50)
+	e.Apps = 2000
+	us, them := predict(b.estate("models-2000", e)), karmada(few)
+	show("2,000 workloads: predict -o json", us)
+	faster := them.over(us) * 2000 / 30
+	target(fmt.Sprintf("%.0fx faster, by the peer's time for 30", faster), "1,000x", faster >= 1000)
+}
+
+func scale(b *bench) {
+	few, many := predict(b.estate("scale-3000", standard(3000))), predict(b.estate("scale-30000", standard(30000)))
+	show("3,000", few)
+	show("30,000", many)
+	target(fmt.Sprintf("%.1fx the time", many.over(few)), "12x, under 1 GB", many.over(few) <= 12 && many.megabytes < 1000)
+}
+
+func markings(b *bench) {
+	dir := b.input("markings", func(dir string) error {
+		objects, _ := fleetgen.Estate{Clusters: 6, Machines: 2}.Members()
+		web := fleetgen.Deployment("shop", "web", 10, fleetgen.Object{"cpu": "200m"})
+		policy := fleetgen.Policy(web, fleetgen.Object{"replicaScheduling": fleetgen.Scheduling(manifest.Duplicated)})
+		return append(objects, web, policy).Write(filepath.Join(dir, "all.yaml"))
+	})
+	args := []string{"graph", "-f", dir, "--markings", "--full", "--timing", "settled", "--stats"}
+	expect(args, "1771562")
+	us := ours(args...)
+	show("graph, 1,771,562 markings", us)
+	if them, installed := b.spin(); installed {
+		show("Spin, no reduction", them)
+		target(fmt.Sprintf("%.1fx faster", them.over(us)), "2x, in less memory", them.over(us) >= 2 && us.megabytes < them.megabytes)
+	} else {
+		show("Spin", "not installed")
+	}
+}
+
+func small(*bench) {
+	example := ours("predict", "-f", "../../testdata/manifests/shop")
+	target("5 workloads: "+example.String(), "30 ms", example.time < 30*time.Millisecond)
+	args := []string{"predict", "-f", "../../testdata/manifests/crowded", "-o", "json"}
+	competing, exact := ours(args...), !bytes.Contains(output(args), []byte(`"exact": false`))
+	target(fmt.Sprintf("12 workloads: %s, exact %t", competing, exact), "exact, 1 s", exact && competing.time < time.Second)
+}
+
+func output(args []string) []byte {
+	out, err := exec.Command(*binary, args...).Output()
+	must(err)
+	return out
+}
+
+// expect guards against timing a run that does the wrong work.
+func expect(args []string, text string) {
+	if out := output(args); !bytes.Contains(out, []byte(text)) {
+		must(fmt.Errorf("%v: the output lacks %q:\n%s", args, text, out))
+	}
+}
