@@ -75,8 +75,10 @@ func explainSyntax(err error, text []byte) *syntaxError {
 			return &syntaxError{number, "not UTF-8 text; save the file as UTF-8"}
 		case number >= e.line && number <= e.line+1 && strings.Contains(indent, "\t"):
 			return &syntaxError{number, "a tab is used for indentation; YAML allows only spaces"}
-		case strings.Contains(indent, "\u00a0"):
-			return &syntaxError{number, "a non-breaking space is used for indentation; YAML allows only plain spaces"}
+		case strings.Contains(indent, "\u00a0") || number <= e.line && strings.Contains(line, ":\u00a0"):
+			return &syntaxError{number, "a non-breaking space stands where YAML needs a plain one"}
+		case strings.HasPrefix(line, "```"):
+			return &syntaxError{number, "a Markdown code fence was pasted with the YAML; remove it"}
 		}
 	}
 	e.line = max(e.line, 1)

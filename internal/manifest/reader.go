@@ -73,6 +73,8 @@ type harvest struct {
 	problems Problems
 	notices  []Notice
 	skipped  int
+	// counted is how many objects were met, kept or not.
+	counted int64
 }
 
 func (h *harvest) join(other *harvest) {
@@ -80,6 +82,7 @@ func (h *harvest) join(other *harvest) {
 	h.problems = append(h.problems, other.problems...)
 	h.notices = append(h.notices, other.notices...)
 	h.skipped += other.skipped
+	h.counted += other.counted
 }
 
 // stream reads the documents of one file.
@@ -91,20 +94,53 @@ type stream struct {
 	scratch []byte
 }
 
+// readText reads a file in pieces. If any has a fault it reads the file whole,
+// since the fault may be the cut's.
 func (r *Reader) readText(ctx context.Context, p Path, text []byte, total *atomic.Int64) harvest {
+	if pieces := split(text); len(pieces) > 1 {
+		streams := make([]*stream, len(pieces))
+		var broken atomic.Bool
+		parallel.Each(ctx, len(pieces), func(i int) {
+			if streams[i] = (&stream{Reader: r, path: p, total: total}); !broken.Load() && !streams[i].read(ctx, pieces[i]) {
+				broken.Store(true)
+			}
+		})
+		var all harvest
+		for i := 0; i < len(streams) && ctx.Err() == nil; i++ {
+			all.join(&streams[i].harvest)
+		}
+		if !broken.Load() {
+			return all
+		}
+		total.Add(-all.counted)
+	}
 	s := stream{Reader: r, path: p, total: total}
-	z := normaliser{limits: r.Limits}
-	s.syntax(parse(text, func(root *yaml.Node) bool {
-		if fault := z.document(root); fault == nil {
-			s.document(root, "", "")
-		} else if child(root, "apiVersion") != nil || child(root, "kind") != nil {
-			s.syntax(fault)
-		} else {
+	s.read(ctx, piece{text: text})
+	return s.harvest
+}
+
+// read returns false if the text has a fault.
+func (s *stream) read(ctx context.Context, p piece) (sound bool) {
+	sound = true
+	z := normaliser{limits: s.Limits, linesBefore: p.linesBefore}
+	broken := parse(p.text, func(root *yaml.Node) bool {
+		switch fault := z.document(root); {
+		case fault != nil && p.list == nil && child(root, "apiVersion") == nil && child(root, "kind") == nil:
 			s.skipped++
+		case fault != nil:
+			sound = false
+			s.syntax(fault)
+		case p.list == nil:
+			s.document(root, "", "")
+		case root.Kind == yaml.SequenceNode:
+			s.list(root, p.list.apiVersion, p.list.kind)
+		default:
+			s.document(root, p.list.apiVersion, p.list.kind)
 		}
 		return ctx.Err() == nil && !s.overLimit()
-	}))
-	return s.harvest
+	})
+	s.syntax(broken)
+	return sound && broken == nil
 }
 
 func (s *stream) overLimit() bool { return s.total.Load() > int64(s.Objects) }
@@ -127,6 +163,7 @@ func (s *stream) document(n *yaml.Node, apiVersion, kind string) {
 	case items != nil && strings.HasSuffix(kind, "List"):
 		s.list(items, apiVersion, strings.TrimSuffix(kind, "List"))
 	case apiVersion != "" && kind != "" && (child(n, "metadata") != nil || isKnownKind(apiVersion, kind)):
+		s.counted++
 		s.total.Add(1)
 		s.object(n, apiVersion, kind)
 	case child(n, "metadata", "name") != nil && (apiVersion != "" || kind != ""):

@@ -29,6 +29,9 @@ type Prospect struct {
 	// Outcomes has every outcome if Exact. Otherwise the bounds are proven and may be wide.
 	Exact    bool
 	Outcomes []*policy.Outcome
+
+	// bounded is true once the bounds are better than the widest.
+	bounded bool
 }
 
 // Analyse finds every outcome where that is feasible, and bounds the rest.
@@ -71,20 +74,30 @@ func known(w *Workload, outcomes []*policy.Outcome) Prospect {
 // extremes returns the changes to the cluster in a slot at the fewest and the
 // most replicas that it can get.
 func (a *Analysis) extremes(w *Workload, slot int) (least, most change) {
+	always, _ := a.Targeted(w, slot)
+	return w.change(w.Reach[slot], a.Prospects[w.Index].Spans[slot].Min, always), a.most(w, slot)
+}
+
+func (a *Analysis) most(w *Workload, slot int) change {
+	share := a.Prospects[w.Index].Spans[slot].Max
+	ever := share > 0
+	if !ever {
+		_, ever = a.Targeted(w, slot)
+	}
+	return w.change(w.Reach[slot], share, ever)
+}
+
+// Targeted reports whether the cluster in a slot is a target in every run, and whether it can be in any.
+func (a *Analysis) Targeted(w *Workload, slot int) (always, ever bool) {
 	p, cluster := &a.Prospects[w.Index], w.Reach[slot]
-	span := p.Spans[slot]
-	always, ever := span.Min > 0, span.Max > 0
+	always, ever = p.Spans[slot].Min > 0, p.Spans[slot].Max > 0
 	// A cluster can be a target without a share.
-	if !always && (w.Spec.Replicas == 0 || w.Job == nil || a.Plane.EmptyWorkloadPropagation || p.Statuses.AnyRefused() && w.holdings[cluster] != nil) {
+	if !always && (w.Spec.Replicas == 0 || w.Job == nil || a.Plane.EmptyWorkloadPropagation || p.Statuses.AnyRefused() && w.Held(cluster) == 0) {
 		always, ever = p.Exact, ever || !p.Exact
 		for _, o := range p.Outcomes {
 			_, isTarget := o.Share(cluster)
 			always, ever = always && isTarget && o.Draw == nil, ever || isTarget
 		}
 	}
-	most = w.change(cluster, span.Max, ever)
-	if span.Min == span.Max && always == ever {
-		return most, most
-	}
-	return w.change(cluster, span.Min, always), most
+	return always, ever
 }

@@ -4,10 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/parallel"
 	"github.com/karmadapn/karmadapn/internal/policy"
-	"github.com/karmadapn/karmadapn/internal/resources"
 )
 
 // How much work bounding may take, in (workload, cluster) pairs over all rounds.
@@ -38,11 +36,11 @@ func (a *Analysis) bound(ctx context.Context) {
 	if a.widen(ctx, open, min(wideningWork/pairs, 64)) {
 		return
 	}
-	for _, w := range open {
-		a.Prospects[w.Index] = Prospect{Bounds: w.Job.Widest()}
+	parallel.Each(ctx, len(open), func(i int) { a.Prospects[open[i].Index] = Prospect{Bounds: open[i].Job.Widest()} })
+	if ctx.Err() != nil {
+		return
 	}
 	for round := 0; round < min(2+narrowingWork/pairs, 16); round++ {
-		// A round can only help if the ranges of estimates have narrowed.
 		if changed := a.boundRound(ctx, open, false); !changed || ctx.Err() != nil {
 			break
 		}
@@ -76,7 +74,14 @@ func (a *Analysis) boundRound(ctx context.Context, open []*Workload, widening bo
 	pressures := a.pressures(ctx)
 	next := make([]policy.Bounds, len(open))
 	parallel.With(ctx, len(open), func(b *boxer, i int) {
-		next[i] = open[i].Job.Bound(b.box(pressures, open[i]), open[i].Ties)
+		w := open[i]
+		box := b.box(pressures, w)
+		// In an overfull fleet every estimate can reach zero, round after round.
+		if old := &a.Prospects[w.Index]; old.bounded && total(box.Low) == 0 && box.Drain >= total(box.Start) && !widening {
+			next[i] = old.Bounds
+		} else {
+			next[i] = w.Job.Bound(box, w.Ties)
+		}
 	})
 	for i := 0; i < len(open) && ctx.Err() == nil; i++ {
 		w, bounds, old := open[i], next[i], &a.Prospects[open[i].Index]
@@ -92,102 +97,14 @@ func (a *Analysis) boundRound(ctx context.Context, open []*Workload, widening bo
 			bounds.Within(old.Bounds)
 		}
 		changed = changed || !slices.Equal(bounds.Spans, old.Spans) || bounds.Statuses != old.Statuses
-		*old = Prospect{Bounds: bounds}
+		*old = Prospect{Bounds: bounds, bounded: true}
 	}
 	return changed
 }
 
-// pressure is the most that workloads can do to one cluster's summary.
-type pressure struct {
-	// taken and freed are in any one run at most; fixed is the part of taken
-	// that comes from workloads whose outcomes are known.
-	taken, freed, fixed resources.Vector
-	// assumed is what overcommit protection can hold besides.
-	assumed resources.Vector
-	// largest is at least as large as any one pod.
-	largest resources.Vector
-	// regrading is set where real nodes are graded.
-	regrading *regrading
-}
-
-// pressures has the pressure on each cluster.
-type pressures struct {
-	*Analysis
-	on []pressure
-	// movable is the most that the workloads with unknown outcomes can take
-	// in all clusters together, which is less than the sum of each cluster's most.
-	movable resources.Vector
-	own     []resources.Vector // each workload's part of movable
-}
-
-func (a *Analysis) pressures(ctx context.Context) *pressures {
-	zero := a.Fleet.Space.Zero
-	p := &pressures{Analysis: a, on: make([]pressure, len(a.Sites)), movable: zero(), own: make([]resources.Vector, len(a.Workloads))}
-	for i := range p.on {
-		p.on[i] = pressure{taken: zero(), freed: zero(), fixed: zero(), assumed: zero(), largest: zero()}
+func total(estimates []int32) (sum int64) {
+	for _, e := range estimates {
+		sum += int64(e)
 	}
-	for _, w := range a.Workloads {
-		p.add(w)
-	}
-	parallel.Each(ctx, len(a.Sites), func(i int) {
-		if s := a.Sites[i]; s.Graded() {
-			p.on[i].regrading = a.newRegrading(s, &p.on[i])
-		}
-	})
-	return p
-}
-
-// push is one workload's part of the pressure on one cluster.
-type push struct {
-	change
-	assumed int64
-}
-
-func (p *pressures) push(w *Workload, slot int) push {
-	var result push
-	prospect := &p.Prospects[w.Index]
-	if p.Timing != Burst {
-		least, most := p.extremes(w, slot)
-		result.change, least = most.counted(), least.counted()
-		result.remove, result.removed = least.remove, least.removed
-	}
-	if p.assumes() && w.Job != nil && (!prospect.Exact || slices.ContainsFunc(prospect.Outcomes, func(o *policy.Outcome) bool { return w.assumed(o) != nil })) {
-		result.assumed = int64(prospect.Spans[slot].Max)
-	}
-	return result
-}
-
-func (p *pressures) add(w *Workload) {
-	exact := p.Prospects[w.Index].Exact
-	if !exact {
-		p.own[w.Index] = p.Fleet.Space.Zero()
-	}
-	for slot, cluster := range w.Reach {
-		push, on := p.push(w, slot), &p.on[cluster]
-		if push.add > 0 {
-			on.taken.Add(push.added.Counted, push.add)
-			on.largest.Raise(push.added.Counted)
-			if exact {
-				on.fixed.Add(push.added.Counted, push.add)
-			} else {
-				p.own[w.Index].Add(push.added.Counted, push.add)
-			}
-		}
-		if push.remove > 0 {
-			on.freed.Add(push.removed.Counted, push.remove)
-		}
-		if push.assumed > 0 {
-			on.assumed.Add(w.Spec.Demand.Request, push.assumed)
-			on.largest.Raise(w.Spec.Demand.Request)
-		}
-	}
-	if own := p.own[w.Index]; own != nil {
-		if d := w.delivery; d.Shape != nil && d.Fixed == nil && w.deliveries == nil && w.Rules.Strategy != manifest.Duplicated {
-			// However it is divided, it adds no more than its replicas.
-			for r := range own {
-				own[r] = min(own[r], resources.Product(d.Shape.Counted[r], int64(w.Spec.Replicas)))
-			}
-		}
-		p.movable.Add(own, 1)
-	}
+	return sum
 }

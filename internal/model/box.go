@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/karmadapn/karmadapn/internal/member"
 	"github.com/karmadapn/karmadapn/internal/policy"
 	"github.com/karmadapn/karmadapn/internal/resources"
 )
@@ -20,7 +21,7 @@ type boxer struct {
 
 func (b *boxer) box(p *pressures, w *Workload) policy.Box {
 	b.result = policy.Box{Low: b.result.Low[:0], High: b.result.High[:0], Start: b.result.Start[:0]}
-	b.rates = append(b.rates[:0], make([]float64, len(p.movable))...)
+	b.rates = append(b.rates[:0], make([]float64, len(w.Spec.Demand.Request))...)
 	for slot, cluster := range w.Reach {
 		site, on := p.Sites[cluster], &p.on[cluster]
 		b.others(on, p.push(w, slot), w)
@@ -31,12 +32,21 @@ func (b *boxer) box(p *pressures, w *Workload) policy.Box {
 		}
 		b.result.Low, b.result.High, b.result.Start = append(b.result.Low, low), append(b.result.High, high), append(b.result.Start, start)
 	}
-	// Each cluster that takes a pod can lose one more to rounding.
-	others := func(r int) float64 { return float64(resources.Without(p.movable[r], p.own[w.Index][r])) }
-	drain := min(others(resources.Pods), float64(len(w.Reach)))
-	for r, rate := range b.rates {
-		drain += rate * others(r)
+	var drain, pods float64
+	weigh := func(batch member.Batch, sign float64) {
+		var cost float64
+		for r := 0; batch.Count > 0 && r < len(b.rates); r++ {
+			cost = max(cost, b.rates[r]*float64(batch.Shape.Counted[r]))
+		}
+		drain, pods = drain+sign*cost*float64(batch.Count), pods+sign*float64(batch.Count)
 	}
+	for _, batch := range p.movable {
+		weigh(batch, 1)
+	}
+	drain *= 1 + 1e-9
+	weigh(p.own[w.Index], -1)
+	// Each cluster that takes a pod can lose one more to rounding.
+	drain += min(pods, float64(len(w.Reach)))
 	b.result.Drain = int64(min(math.Ceil(drain), resources.Unlimited))
 	return b.result
 }

@@ -111,7 +111,7 @@ func (s *sizer) add(c cohort) float64 {
 	s.orders *= math.Sqrt(float64(slices.MaxFunc(w.First, byCount).Count()))
 	for slot, cluster := range w.Reach {
 		if s.part.clusters[cluster]&withSummary != 0 && s.loads(w, slot) {
-			_, most := s.extremes(w, slot)
+			most := s.most(w, slot)
 			s.loaders[cluster]++
 			s.pods[cluster] += float64(most.add + most.remove)
 		}

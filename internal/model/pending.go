@@ -31,8 +31,11 @@ func (a *Analysis) heaviestLoads(wanted func(*Site) bool) []load {
 				continue
 			}
 			l := &loads[cluster]
-			least, most := a.extremes(w, slot)
-			l.moreMayLeave = l.moreMayLeave || least.remove > most.remove
+			most := a.most(w, slot)
+			if w.holdings != nil {
+				least, _ := a.extremes(w, slot)
+				l.moreMayLeave = l.moreMayLeave || least.remove > most.remove
+			}
 			if most.remove > 0 {
 				l.leaving = append(l.leaving, podCount{oldPod(w), most.remove})
 			}
@@ -243,7 +246,7 @@ func (a *Analysis) MaxPending(w *Workload, slot int) int64 {
 	if !a.atRisk(s) && s.Unmeasured == nil {
 		return 0
 	}
-	_, most := a.extremes(w, slot)
+	most := a.most(w, slot)
 	if most.add > 0 && !s.Measures(most.added) {
 		return most.add
 	}

@@ -223,7 +223,7 @@ func (n *petri) mark() {
 }
 
 func (n *petri) oldBinding(w *Workload) bindingColour {
-	return n.bindingColour(w, w.Spec.Unchanged(policy.Scheduled, ""))
+	return n.bindingColour(w, w.kept)
 }
 
 func (n *petri) bindingColour(w *Workload, o *policy.Outcome) bindingColour {

@@ -130,14 +130,6 @@ func (a *Analysis) addCells(r *result.Workload, w *Workload) {
 	}
 }
 
-// Held returns the replicas of the existing binding in a cluster, or -1 if it is no target.
-func (w *Workload) Held(cluster int32) int32 {
-	if i := slices.IndexFunc(w.Spec.Targets, func(t policy.Target) bool { return t.Cluster == cluster }); i >= 0 {
-		return w.Spec.Targets[i].Replicas
-	}
-	return -1
-}
-
 func (a *Analysis) whyPending(w *Workload, cluster int32) string {
 	c, pod := a.expected.subnets[cluster], newPod(w)
 	if a.expected.pending[cluster].Count(a.expected.marking, pod) == 0 {

@@ -106,7 +106,7 @@ func (n *petri) putUnseen(p propagation, flow net.Flow[shapeColour]) {
 // assumed returns the shares that overcommit protection holds after an outcome:
 // the whole of a binding that changed, not only its growth.
 func (w *Workload) assumed(o *policy.Outcome) []policy.Target {
-	if o.Status != policy.Scheduled || w.Job == nil || w.Namespace == "" || o.Same(w.Spec.Unchanged(policy.Scheduled, "")) {
+	if o.Status != policy.Scheduled || w.Job == nil || w.Namespace == "" || o.Same(w.kept) {
 		return nil
 	}
 	return o.Targets

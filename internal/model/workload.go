@@ -33,7 +33,9 @@ type Workload struct {
 	First []*policy.Outcome
 
 	// counted is true if Karmada knows where this kind keeps its replicas.
-	counted    bool
+	counted bool
+	// kept is the binding as it is at the start.
+	kept       *policy.Outcome
 	delivery   Delivery
 	deliveries map[int32]Delivery // where a cluster gets something else
 	holdings   map[int32]*holding
@@ -88,7 +90,7 @@ func (m *Model) resolve(w *Workload, rules *sync.Map) {
 		m.readHistory(w)
 		uid = cmp.Or(uid, string(w.Binding.Spec.Resource.UID))
 	}
-	w.Ties = policy.TiesFor(uid)
+	w.Ties, w.kept = policy.TiesFor(uid), w.Spec.Unchanged(policy.Scheduled, "")
 	w.Claim = m.claim(w)
 	placement, status := m.updateBinding(w)
 	if placement != nil {
@@ -175,4 +177,12 @@ func (m *Model) appendEstimates(estimates []int32, w *Workload) []int32 {
 		estimates = append(estimates, m.Fleet.Estimate(cluster, cluster.Summary, w.Spec.Demand))
 	}
 	return estimates
+}
+
+// Held returns the replicas of the existing binding in a cluster, or -1 if it is no target.
+func (w *Workload) Held(cluster int32) int32 {
+	if share, isTarget := w.kept.Share(cluster); isTarget {
+		return share
+	}
+	return -1
 }

@@ -3,6 +3,7 @@ package policy
 import (
 	"math"
 	"slices"
+	"sync"
 )
 
 // Box is a range of views: every estimate, by slot, lies between Low and High.
@@ -62,19 +63,39 @@ type bounder struct {
 	// true if they depend on the estimates.
 	spans []Span
 	open  bool
+	// picked is the most clusters that selection takes, and pickedRoom the
+	// least that they have available, where that is known.
+	picked     int
+	pickedRoom int64
+	// tied is true once the tie-break has been consulted.
+	tied bool
+
+	// The rest is scratch space, which large fleets would otherwise spend half their time collecting.
+	list        []ranged
+	members     []ranged
+	contenders  []contender
+	lows, highs []party
+	keys        []uint64
+	queues      [2]queue
+	ranked      [2][]candidate
+	rivals      [2]rivals
 }
+
+var bounders = sync.Pool{New: func() any { return &bounder{} }}
 
 // Bound returns what the job can give for any view in the box.
 func (j *Job) Bound(box Box, ties []Tie) Bounds {
 	all := NoBounds(len(j.Reach))
 	watched := make([]bool, len(j.Reach))
-	if !j.BreaksTies() {
-		ties = ties[:1]
+	b := bounders.Get().(*bounder)
+	defer bounders.Put(b)
+	b.Job, b.box, b.tied, b.spans = j, box, false, slices.Grow(b.spans[:0], len(j.Reach))[:len(j.Reach)]
+	for _, b.tie = range ties {
+		if b.groups(&all, watched); !b.tied || !j.BreaksTies() {
+			break
+		}
 	}
-	for _, tie := range ties {
-		b := bounder{Job: j, box: box, tie: tie, spans: make([]Span, len(j.Reach))}
-		b.groups(&all, watched)
-	}
+	all.Watch = make([]int32, 0, len(watched))
 	for slot, matters := range watched {
 		if matters && box.Low[slot] != box.High[slot] {
 			all.Watch = append(all.Watch, int32(slot))
@@ -110,12 +131,12 @@ func (s *Span) cover(other Span) { s.Min, s.Max = min(s.Min, other.Min), max(s.M
 func (b *bounder) groups(all *Bounds, watched []bool) {
 	var firstFailure Status
 	for i, g := range b.attempts {
-		list := make([]ranged, len(g.admitted))
-		for k, c := range g.admitted {
-			list[k] = ranged{candidate: c, low: b.box.Low[c.slot], high: b.box.High[c.slot], start: b.box.Start[c.slot], presence: surely}
+		list := b.list[:0]
+		for c := range b.candidates(g) {
+			list = append(list, ranged{candidate: c, low: b.box.Low[c.slot], high: b.box.High[c.slot], start: b.box.Start[c.slot], presence: surely})
 		}
 		clear(b.spans)
-		b.open = false
+		b.list, b.open, b.picked, b.pickedRoom = list, false, len(list), 0
 		fails, failure := b.attempt(list, g.overflow)
 		for _, r := range list {
 			watched[r.slot] = watched[r.slot] || fails == maybe || fails == never && b.open && r.matters
@@ -154,7 +175,7 @@ func (b *bounder) attempt(list []ranged, overflow bool) (verdict, Status) {
 // lacksRoom says whether the selected clusters can fall short of the replicas.
 func (b *bounder) lacksRoom(list []ranged) verdict {
 	least, most := b.room(list)
-	switch {
+	switch least = max(least, b.pickedRoom); {
 	case most < int64(b.Replicas):
 		return surely
 	case least < int64(b.Replicas) || most > math.MaxInt32:
@@ -181,13 +202,14 @@ func (b *bounder) room(list []ranged) (least, most int64) {
 
 // Widest returns bounds that hold whatever the scheduler sees.
 func (j *Job) Widest() Bounds {
-	all := NoBounds(len(j.Reach))
+	all := Bounds{Spans: make([]Span, len(j.Reach)), Watch: make([]int32, len(j.Reach))}
 	for slot := range all.Spans {
 		all.Spans[slot] = Span{0, j.Replicas}
-		all.Watch = append(all.Watch, int32(slot))
+		all.Watch[slot] = int32(slot)
 	}
-	for _, status := range []Status{Scheduled, NoClusterFit, Unschedulable, SchedulerError} {
-		all.Cover(j.Reach, j.Unchanged(status, ""))
+	all.Cover(j.Reach, j.Unchanged(Unschedulable, ""))
+	for _, status := range []Status{Scheduled, NoClusterFit, SchedulerError} {
+		all.Statuses.Add(status)
 	}
 	return all
 }

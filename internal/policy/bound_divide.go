@@ -1,10 +1,8 @@
 package policy
 
 import (
-	"cmp"
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/plane"
@@ -109,7 +107,7 @@ func (b *bounder) share(list []ranged, total int32, held int64) {
 		b.fixedShares(list, total)
 		return
 	}
-	var contenders []contender
+	contenders := b.contenders[:0]
 	for i := range list {
 		if r := &list[i]; r.presence != never {
 			c := contender{ranged: r, low: int64(r.low), high: int64(r.high), sure: r.presence == surely}
@@ -121,12 +119,16 @@ func (b *bounder) share(list []ranged, total int32, held int64) {
 			contenders = append(contenders, c)
 		}
 	}
+	b.contenders = contenders
 	least, _ := b.room(list)
+	if len(list) == len(b.list) { // and not one overflow tier of them
+		least = max(least, b.pickedRoom)
+	}
 	if mode == Grow {
 		least -= held
 	}
 	if b.Strategy == manifest.Aggregated {
-		b.aggregated(contenders, amount)
+		b.aggregated(contenders, amount, b.leadingWeight(list))
 	} else {
 		b.weighted(contenders, amount, least)
 	}
@@ -151,6 +153,7 @@ func (b *bounder) fixedShares(list []ranged, total int32) {
 	}
 	p := pass{Job: b.Job, tie: b.tie}
 	targets, _ := p.divide(selected, total) // these modes cannot fail
+	b.tied = b.tied || p.tied
 	slices.SortFunc(targets, byCluster)
 	outcome := Outcome{Targets: targets, Draw: p.draw}
 	for slot, cluster := range b.Reach {
@@ -173,19 +176,20 @@ type contender struct {
 // share never falls as its own weight rises or another's falls. least is the
 // smallest possible total weight.
 func (b *bounder) weighted(contenders []contender, amount int32, least int64) {
-	var lows, highs []party
+	lows, highs := b.lows[:0], b.highs[:0]
 	for _, c := range contenders {
 		highs = append(highs, party{cluster: c.cluster, weight: c.high})
 		if c.sure {
 			lows = append(lows, party{cluster: c.cluster, weight: c.low})
 		}
 	}
-	weak, strong := b.newRivals(lows, amount), b.newRivals(highs, amount)
+	b.lows, b.highs = lows, highs
+	weak, strong := b.newRivals(0, lows, amount), b.newRivals(1, highs, amount)
 	for i := range contenders {
 		c := &contenders[i]
-		if c.seats.Max = weak.most(c.cluster, c.high); c.high > 0 && least > c.high {
+		if c.seats.Max = weak.most(c.cluster, c.high); c.seats.Max > 0 && least > c.high {
 			// Rounding moves each share by at most half a seat from its proportion.
-			byTotal := float64(c.high)/float64(least)*(float64(amount)+float64(len(contenders))/2) + 0.501
+			byTotal := float64(c.high)/float64(least)*(float64(amount)+float64(min(len(contenders), b.picked))/2) + 0.501
 			if !b.fleet.Plane.Has(plane.WebsterRounding) {
 				byTotal = float64(c.high)/float64(least)*float64(amount) + 1.001
 			}
@@ -197,85 +201,4 @@ func (b *bounder) weighted(contenders []contender, amount int32, least int64) {
 		// Under Webster the others split what is left as if a fixed share were absent.
 		c.matters = c.matters || c.seats.Min != c.seats.Max || !b.fleet.Plane.Has(plane.WebsterRounding)
 	}
-}
-
-// aggregated first bounds which clusters are in the prefix that gets replicas.
-// One is out if those surely ahead of it cover the amount, and in if those
-// possibly ahead of it cannot.
-func (b *bounder) aggregated(contenders []contender, amount int32) {
-	// Ties fall to name order only if the list reaches the sort already in order.
-	inOrder := len(b.Targets) == 0 && (b.spread.region == nil || !b.spread.active)
-	key := func(c *contender, weight int64, tieBreak int32) uint64 {
-		if inOrder {
-			tieBreak = lastName - c.cluster
-		}
-		return sortKey(uint64(bit(c.kept > 0)), weight, tieBreak)
-	}
-	var lows, highs queue
-	for i := range contenders {
-		c := &contenders[i]
-		highs = append(highs, queued{key: key(c, c.high, lastName), party: party{cluster: c.cluster, weight: c.high}})
-		if c.sure {
-			lows = append(lows, queued{key: key(c, c.low, 0), party: party{cluster: c.cluster, weight: c.low}})
-		}
-	}
-	lows.order()
-	highs.order()
-	var possible []party
-	for i := range contenders {
-		c := &contenders[i]
-		if ahead, room := lows.ahead(key(c, c.high, lastName)); room < int64(amount) {
-			c.matters = true
-			c.seats.Max = b.newRivals(ahead.parties(), amount).most(c.cluster, c.high)
-			possible = append(possible, party{cluster: c.cluster, weight: c.high})
-		}
-	}
-	var strong *rivals
-	for i := range contenders {
-		c := &contenders[i]
-		if _, room := highs.ahead(key(c, c.low, 0) - 1); c.sure && c.low > 0 && room-c.high < int64(amount) {
-			if strong == nil {
-				strong = b.newRivals(possible, amount)
-			}
-			c.seats.Min = strong.fewest(c.cluster, c.low)
-		}
-		// Beyond 12 elements Go's sort lets any of them decide the order of equals.
-		c.matters = c.matters || !inOrder && len(contenders) > 12 && len(possible) > 1
-	}
-}
-
-// queue is parties by descending key, with the running total of their weights.
-type queue []queued
-
-type queued struct {
-	key   uint64
-	party party
-	total int64
-}
-
-func (q queue) order() {
-	slices.SortFunc(q, func(a, b queued) int { return cmp.Compare(b.key, a.key) })
-	var total int64
-	for i := range q {
-		total += q[i].party.weight
-		q[i].total = total
-	}
-}
-
-func (q queue) ahead(key uint64) (queue, int64) {
-	count := sort.Search(len(q), func(i int) bool { return q[i].key <= key })
-	if count == 0 {
-		return nil, 0
-	}
-	return q[:count], q[count-1].total
-}
-
-func (q queue) parties() []party {
-	var parties []party
-	for _, entry := range q {
-		if entry.party.weight > 0 {
-			parties = append(parties, entry.party)
-		}
-	}
-	return parties
 }

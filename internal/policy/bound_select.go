@@ -22,9 +22,8 @@ func (b *bounder) selection(list []ranged) (fails verdict, roomChecked bool) {
 	if refused != nil {
 		return surely, false
 	}
-	for i, p := range leaders(list, count) {
-		list[i].presence, list[i].matters = p, p != never
-	}
+	room := b.leaders(list, count, func(r *ranged, p presence) { r.presence, r.matters = p, p != never })
+	b.picked, b.pickedRoom = count, room*int64(count)
 	if b.Strategy == manifest.Duplicated {
 		return never, false
 	}
@@ -34,41 +33,87 @@ func (b *bounder) selection(list []ranged) (fails verdict, roomChecked bool) {
 
 // leaders says of each cluster whether it can be among the best count. It
 // surely is if at its worst fewer than count others can outrank it, and never
-// is if at its best count others still do.
-func leaders(list []ranged, count int) []presence {
-	result := make([]presence, len(list))
-	if count <= 0 {
-		return result
-	}
+// is if at its best count others still do. It returns what each leader is sure
+// to have available.
+func (b *bounder) leaders(list []ranged, count int, found func(*ranged, presence)) (room int64) {
 	if count >= len(list) {
-		return slices.Repeat([]presence{surely}, len(list))
+		for i := range list {
+			found(&list[i], surely)
+		}
+		return 0
 	}
-	lows, highs := make([]uint64, len(list)), make([]uint64, len(list))
-	for i := range list {
-		low, high := list[i].at(list[i].low), list[i].at(list[i].high)
-		lows[i], highs[i] = low.rank(), high.rank()
+	nth := func(n int, estimate func(*ranged) int32) uint64 {
+		b.keys = b.keys[:0]
+		for i := range list {
+			b.keys = keepBest(b.keys, n, list[i].rankAt(estimate(&list[i])))
+		}
+		return b.keys[n-1]
 	}
-	lastIn := slices.Sorted(slices.Values(lows))[len(list)-count]
-	firstOut := slices.Sorted(slices.Values(highs))[len(list)-count-1]
+	lastIn, firstOut := nth(count, lowEstimate), nth(count+1, highEstimate)
+	if class := list[0].class(); !slices.ContainsFunc(list, func(r ranged) bool { return r.class() != class }) {
+		lastIn = max(lastIn, sortKey(class, b.level(list, count), 0))
+		room = amountOf(lastIn)
+	}
 	for i := range list {
-		if lows[i] > firstOut {
-			result[i] = surely
-		} else if highs[i] >= lastIn {
-			result[i] = maybe
+		switch r := &list[i]; {
+		case r.rankAt(r.low) > firstOut:
+			found(r, surely)
+		case r.rankAt(r.high) >= lastIn:
+			found(r, maybe)
+		default:
+			found(r, never)
 		}
 	}
-	return result
+	return room
+}
+
+// keepBest adds a key to the best n so far, which are in descending order.
+func keepBest(best []uint64, n int, key uint64) []uint64 {
+	if len(best) < n {
+		best = append(best, 0)
+	} else if key <= best[n-1] {
+		return best
+	}
+	i := len(best) - 1
+	for ; i > 0 && best[i-1] < key; i-- {
+		best[i] = best[i-1]
+	}
+	best[i] = key
+	return best
+}
+
+// level returns an estimate that at least count of the clusters keep. To take
+// all but count-1 of them below it would need more than the whole drain.
+func (b *bounder) level(list []ranged, count int) int64 {
+	var total int64
+	b.keys = b.keys[:0]
+	for i := range list {
+		b.keys, total = append(b.keys, uint64(list[i].start)), total+int64(list[i].start)
+	}
+	if total <= b.box.Drain {
+		return 0
+	}
+	slices.Sort(b.keys)
+	var level, sum int64
+	for i, above := len(list)-count, int64(1); i >= 0; i, above = i-1, above+1 {
+		sum += int64(b.keys[i])
+		level = max(level, (sum-b.box.Drain)/above)
+	}
+	return level
 }
 
 // trades accounts for picks being traded for roomier clusters. Trading ends
 // with the roomiest ones, so it fails exactly when those fall short.
 func (b *bounder) trades(list []ranged, count int) verdict {
-	lows, highs := rankedAt(list, lowEstimate), rankedAt(list, highEstimate)
 	need := int64(b.Replicas)
+	if b.pickedRoom >= need {
+		return never
+	}
+	lows := b.rankedAt(0, list, lowEstimate)
 	if totalAvailable(lows[:count]) >= need {
 		return never
 	}
-	if roomiest(highs, count) < need {
+	if roomiest(b.rankedAt(1, list, highEstimate), count) < need {
 		return surely
 	}
 	best, worst := lows[0], lows[len(lows)-1]
@@ -90,12 +135,14 @@ func (b *bounder) trades(list []ranged, count int) verdict {
 func lowEstimate(r *ranged) int32  { return r.low }
 func highEstimate(r *ranged) int32 { return r.high }
 
-func rankedAt(list []ranged, estimate func(*ranged) int32) []candidate {
-	candidates := make([]candidate, len(list))
+// rankedAt ranks the clusters at one end of their ranges, in one of two buffers.
+func (b *bounder) rankedAt(buffer int, list []ranged, estimate func(*ranged) int32) []candidate {
+	candidates := b.ranked[buffer][:0]
 	for i := range list {
-		candidates[i] = list[i].at(estimate(&list[i]))
+		candidates = append(candidates, list[i].at(estimate(&list[i])))
 	}
 	sortByRank(candidates)
+	b.ranked[buffer] = candidates
 	return candidates
 }
 
@@ -110,53 +157,4 @@ func roomiest(candidates []candidate, count int) int64 {
 		total += available
 	}
 	return total
-}
-
-// byRegion relies on two facts. Whether some regions qualify does not depend
-// on estimates. And the parts of a region's score only rise or only fall with
-// them, so parts that are equal at both ends of the box are constant.
-func (b *bounder) byRegion(list []ranged) verdict {
-	low, high := b.regions(rankedAt(list, lowEstimate)), b.regions(rankedAt(list, highEstimate))
-	chosen, refused := b.chooseRegions(low)
-	if refused != nil {
-		return surely
-	}
-	steady := len(low) == b.spread.region.MinGroups ||
-		slices.EqualFunc(low, high, func(x, y *region) bool { return x.regionScore == y.regionScore })
-	byCluster := make([]*ranged, len(b.Reach))
-	for i := range list {
-		list[i].presence, list[i].matters = never, !steady
-		byCluster[list[i].slot] = &list[i]
-	}
-	// mark raises the presence of those among the best count of some clusters, up to a limit.
-	mark := func(clusters []candidate, count int, limit presence, onlySure bool) {
-		members := make([]ranged, len(clusters))
-		for i, c := range clusters {
-			members[i] = *byCluster[c.slot]
-		}
-		for i, p := range leaders(members, count) {
-			if r := byCluster[members[i].slot]; p == surely || p == maybe && !onlySure {
-				r.presence, r.matters = max(r.presence, min(p, limit)), true
-			}
-		}
-	}
-	most := b.spread.cluster.MaxGroups
-	if !steady {
-		for _, r := range low {
-			mark(r.clusters, 1+max(0, most-b.spread.region.MinGroups), maybe, false)
-		}
-		return never
-	}
-	var pooled []candidate
-	for _, r := range chosen {
-		mark(r.clusters, 1, surely, false)
-		pooled = append(pooled, r.clusters...)
-	}
-	if most >= len(pooled) {
-		mark(pooled, most, surely, false)
-	} else if most > len(chosen) {
-		mark(pooled, most-len(chosen), surely, true)
-		mark(pooled, most, maybe, false)
-	}
-	return never
 }

@@ -118,7 +118,7 @@ func (p *pass) divide(selected []candidate, total int32) ([]Target, *refusal) {
 			parties[i].seats = amount
 		}
 	case p.fleet.Plane.Has(plane.WebsterRounding):
-		webster(competing, amount, p.tie)
+		p.tied = webster(competing, amount, p.tie) || p.tied
 	default:
 		p.draw = roundDown(competing, amount)
 	}
@@ -168,8 +168,12 @@ func (j *Job) parties(selected []candidate, mode Mode) []party {
 // holders returns the current targets in their stored order.
 func (j *Job) holders(selected []candidate) []party {
 	var parties []party
+	isSelected := make([]bool, len(j.Reach))
+	for i := range selected {
+		isSelected[selected[i].slot] = true
+	}
 	for _, t := range j.Targets {
-		if !j.fleet.Plane.Has(plane.ShrinkingDropsUnselected) || slices.ContainsFunc(selected, func(c candidate) bool { return c.cluster == t.Cluster }) {
+		if !j.fleet.Plane.Has(plane.ShrinkingDropsUnselected) || isSelected[j.Slot(t.Cluster)] {
 			parties = append(parties, party{cluster: t.Cluster, weight: int64(t.Replicas)})
 		}
 	}

@@ -15,41 +15,46 @@ import (
 // filter runs the filters on each group that can be tried.
 func (j *Job) filter() shortlist {
 	var s shortlist
-	serves := j.fleet.servers(apiKind{j.APIVersion, j.Kind})
-	held := make(map[int32]int32, len(j.Targets))
+	serves, isTarget := j.fleet.servers(apiKind{j.APIVersion, j.Kind}), j.targetSet()
 	for _, t := range j.Targets {
-		s.Reach, held[t.Cluster] = append(s.Reach, t.Cluster), t.Replicas
+		s.Reach = append(s.Reach, t.Cluster)
 	}
+	dropped := func(e entrant) bool { return j.objection(e, isTarget[e.cluster], serves) != "" }
 	for _, g := range j.groups[j.firstGroup():] {
-		passed := make([]candidate, 0, len(g.admitted))
-		s.Reach = slices.Grow(s.Reach, len(g.admitted))
-		for _, c := range g.admitted {
-			c.held, c.isTarget = held[c.cluster]
-			if j.objection(&c, serves) == "" {
-				passed, s.Reach = append(passed, c), append(s.Reach, c.cluster)
-			}
+		if slices.ContainsFunc(g.admitted, dropped) {
+			g.admitted = slices.DeleteFunc(slices.Clone(g.admitted), dropped)
 		}
-		g.admitted = passed
+		s.Reach = slices.Grow(s.Reach, len(g.admitted))
+		for _, e := range g.admitted {
+			s.Reach = append(s.Reach, e.cluster)
+		}
 		s.attempts = append(s.attempts, g)
 	}
 	slices.Sort(s.Reach)
-	s.Reach = slices.Compact(s.Reach)
-	for _, g := range s.attempts {
-		slot := int32(0)
-		for i := range g.admitted {
-			for s.Reach[slot] != g.admitted[i].cluster {
-				slot++
-			}
-			g.admitted[i].slot = slot
+	if s.Reach = slices.Compact(s.Reach); len(j.Targets) > 0 {
+		s.held = slices.Repeat([]int32{-1}, len(s.Reach))
+		for _, t := range j.Targets {
+			s.held[s.Slot(t.Cluster)] = t.Replicas
 		}
 	}
 	return s
 }
 
+func (s *Spec) targetSet() map[int32]bool {
+	if len(s.Targets) == 0 {
+		return nil
+	}
+	set := make(map[int32]bool, len(s.Targets))
+	for _, t := range s.Targets {
+		set[t.Cluster] = true
+	}
+	return set
+}
+
 // objection says why a cluster that the affinity admits is filtered out, or
 // returns "". No filter looks at Ready, and a current target is excused from
 // APIs and taints.
-func (j *Job) objection(c *candidate, serves []bool) string {
+func (j *Job) objection(c entrant, isTarget bool, serves []bool) string {
 	cluster := j.fleet.Clusters[c.cluster]
 	switch {
 	case cluster.Missing:
@@ -58,12 +63,12 @@ func (j *Job) objection(c *candidate, serves []bool) string {
 		return "being removed"
 	case c.tier > 0 && !j.IsWorkload():
 		return "an overflow cluster, which only workloads use"
-	case !c.isTarget && !serves[c.cluster]:
+	case !isTarget && !serves[c.cluster]:
 		return "does not serve " + j.APIVersion + " " + j.Kind
 	case slices.Contains(j.Evicted, c.cluster):
 		return "the workload is being evicted from it"
 	}
-	if !c.isTarget && len(cluster.Spec.Taints) > 0 {
+	if !isTarget && len(cluster.Spec.Taints) > 0 {
 		if taint, found := untolerated(cluster.Spec.Taints, j.Placement.ClusterTolerations); found {
 			return "has the taint " + taint.ToString() + ", which the policy does not tolerate"
 		}
@@ -86,10 +91,9 @@ func untolerated(taints []corev1.Taint, tolerations []corev1.Toleration) (corev1
 // that are tried, or "" where it passes.
 func (j *Job) Objections(attempt int) []string {
 	objections := slices.Repeat([]string{"does not match the cluster affinity"}, len(j.fleet.Clusters))
-	serves := j.fleet.servers(apiKind{j.APIVersion, j.Kind})
-	for _, c := range j.groups[j.firstGroup()+attempt].admitted {
-		c.isTarget = slices.ContainsFunc(j.Targets, func(t Target) bool { return t.Cluster == c.cluster })
-		objections[c.cluster] = j.objection(&c, serves)
+	serves, isTarget := j.fleet.servers(apiKind{j.APIVersion, j.Kind}), j.targetSet()
+	for _, e := range j.groups[j.firstGroup()+attempt].admitted {
+		objections[e.cluster] = j.objection(e, isTarget[e.cluster], serves)
 	}
 	return objections
 }

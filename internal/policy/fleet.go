@@ -28,6 +28,7 @@ type Fleet struct {
 
 	byName  map[string]int32
 	all     []int32
+	regions []string
 	serving sync.Map // apiKind to []bool, by cluster
 }
 
@@ -39,6 +40,8 @@ type Cluster struct {
 	Summary Summary
 	// Models is nil unless Karmada counts this cluster by resource models.
 	Models *Models
+
+	region int // position in the fleet's regions
 }
 
 type apiKind struct{ apiVersion, kind string }
@@ -66,7 +69,13 @@ func NewFleet(p plane.Plane, clusters []*manifest.Cluster, bindings []*manifest.
 	}
 	slices.SortFunc(f.Clusters, func(a, b *Cluster) int { return cmp.Compare(a.Name, b.Name) })
 	f.Space = resources.NewSpace(supplies)
+	for _, c := range f.Clusters {
+		f.regions = append(f.regions, c.Spec.Region)
+	}
+	slices.Sort(f.regions)
+	f.regions = slices.Compact(f.regions)
 	for i, c := range f.Clusters {
+		c.region, _ = slices.BinarySearch(f.regions, c.Spec.Region)
 		f.byName[c.Name], f.all = int32(i), append(f.all, int32(i))
 		f.summarise(c)
 	}

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"encoding/binary"
+	"iter"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -43,6 +44,27 @@ type shortlist struct {
 	Reach []int32
 	// attempts has the groups that will be tried, with the clusters that passed.
 	attempts []group
+	// held has the binding's replicas by slot, or -1 where it is no target. It is nil without targets.
+	held []int32
+}
+
+// candidates yields a group's clusters as candidates.
+func (s *shortlist) candidates(g group) iter.Seq[candidate] {
+	return func(yield func(candidate) bool) {
+		slot := int32(0)
+		for _, e := range g.admitted {
+			for s.Reach[slot] != e.cluster {
+				slot++
+			}
+			c := candidate{entrant: e, slot: slot}
+			if s.held != nil && s.held[slot] >= 0 {
+				c.held, c.isTarget = s.held[slot], true
+			}
+			if !yield(c) {
+				return
+			}
+		}
+	}
 }
 
 type shortlistKey struct {
@@ -52,12 +74,12 @@ type shortlistKey struct {
 
 // candidate is a cluster in the running for one binding.
 type candidate struct {
-	cluster, slot int32
-	tier          int32 // 0 for the primary clusters, then each overflow group
-	held          int32 // the binding's replicas there now
-	estimate      int32
-	isTarget      bool
-	weight        int64 // static
+	entrant
+	slot     int32
+	held     int32 // the binding's replicas there now
+	estimate int32
+	isTarget bool
+	key      uint64 // the rank, while sorting
 }
 
 // available counts the binding's own replicas as room.
@@ -85,8 +107,8 @@ func (r *Rules) Job(s Spec) *Job {
 }
 
 // Slot returns the position in Reach of a cluster that is in it.
-func (j *Job) Slot(cluster int32) int {
-	slot, _ := slices.BinarySearch(j.Reach, cluster)
+func (s *shortlist) Slot(cluster int32) int {
+	slot, _ := slices.BinarySearch(s.Reach, cluster)
 	return slot
 }
 
@@ -181,4 +203,15 @@ func bit(b bool) int64 {
 		return 1
 	}
 	return 0
+}
+
+// MostTargets returns the most clusters that a successful attempt selects.
+func (j *Job) MostTargets() int {
+	if !j.spread.active || j.spread.cluster == nil {
+		return len(j.Reach)
+	}
+	if j.spread.region != nil {
+		return max(j.spread.cluster.MaxGroups, j.spread.region.MaxGroups)
+	}
+	return j.spread.cluster.MaxGroups
 }

@@ -49,7 +49,9 @@ func (set Statuses) List() []Status {
 }
 
 // AnyRefused reports whether the set has a refusal.
-func (set Statuses) AnyRefused() bool { return slices.ContainsFunc(set.List(), Status.Refused) }
+func (set Statuses) AnyRefused() bool {
+	return set&(1<<NoClusterFit|1<<Unschedulable|1<<SchedulerError|1<<QuotaExceeded) != 0
+}
 
 // Target is a binding's replicas in one cluster.
 type Target struct{ Cluster, Replicas int32 }
@@ -67,6 +69,9 @@ type Outcome struct {
 	Group string
 	// Draw is set if Targets is only the first of several equally likely results.
 	Draw *Draw
+
+	// tied is true if the tie-break may have mattered.
+	tied bool
 }
 
 // Share returns the replicas in a cluster, and whether it is a target at all.

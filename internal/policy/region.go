@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/manifest"
@@ -25,17 +24,21 @@ const (
 	roomScore   = 1000 // what a region scores per cluster or replica that it has room for
 )
 
-// regions groups ranked candidates and scores each group.
+// regions groups ranked candidates by region, in name order, and scores each.
 func (j *Job) regions(ranked []candidate) []*region {
+	sizes := make([]int, len(j.fleet.regions))
+	for i := range ranked {
+		sizes[j.fleet.Clusters[ranked[i].cluster].region]++
+	}
+	all, space := make([]region, len(sizes)), make([]candidate, len(ranked))
 	var regions []*region
-	byName := map[string]*region{}
-	for _, c := range ranked {
-		name := j.fleet.Clusters[c.cluster].Spec.Region
-		r := byName[name]
-		if r == nil {
-			r = &region{name: name}
-			byName[name], regions = r, append(regions, r)
+	for i, size := range sizes {
+		if all[i], space = (region{name: j.fleet.regions[i], clusters: space[:0:size]}), space[size:]; size > 0 {
+			regions = append(regions, &all[i])
 		}
+	}
+	for _, c := range ranked {
+		r := &all[j.fleet.Clusters[c.cluster].region]
 		r.clusters = append(r.clusters, c)
 	}
 	for _, r := range regions {
@@ -45,7 +48,6 @@ func (j *Job) regions(ranked []candidate) []*region {
 			r.regionScore = j.scoreShares(r.clusters)
 		}
 	}
-	slices.SortFunc(regions, func(a, b *region) int { return cmp.Compare(a.name, b.name) })
 	return regions
 }
 

@@ -20,11 +20,16 @@ type rivals struct {
 	// party's seats among the first amount.
 	bids []bid
 	won  []int32
+	heap []bid
+	// tied is set when a name may have decided.
+	tied *bool
 }
 
-func (b *bounder) newRivals(parties []party, amount int32) *rivals {
+// newRivals sets up one of the bounder's two sets of rivals.
+func (b *bounder) newRivals(buffer int, parties []party, amount int32) *rivals {
 	slices.SortFunc(parties, func(x, y party) int { return cmp.Compare(x.cluster, y.cluster) })
-	r := &rivals{parties: parties, amount: amount, tie: b.tie, webster: b.fleet.Plane.Has(plane.WebsterRounding)}
+	r := &b.rivals[buffer]
+	*r = rivals{parties: parties, amount: amount, tie: b.tie, webster: b.fleet.Plane.Has(plane.WebsterRounding), bids: r.bids[:0], won: r.won, heap: r.heap, tied: &b.tied}
 	for _, p := range parties {
 		r.total += uint64(p.weight)
 	}
@@ -35,8 +40,9 @@ func (b *bounder) newRivals(parties []party, amount int32) *rivals {
 }
 
 func (r *rivals) rankBids() {
-	r.won = make([]int32, len(r.parties))
-	auction, mostWon := newAuction(r.parties, r.tie), int32(0)
+	r.won, r.heap = slices.Grow(r.won[:0], len(r.parties))[:len(r.parties)], slices.Grow(r.heap[:0], len(r.parties))
+	clear(r.won)
+	auction, mostWon := newAuction(r.parties, r.tie, r.heap), int32(0)
 	for len(auction.bids) > 0 && int32(len(r.bids)) < r.amount+mostWon {
 		won := auction.award(r.amount)
 		r.bids = append(r.bids, won)
@@ -71,11 +77,11 @@ func (r *rivals) fewest(cluster int32, weight int64) int32 {
 		return r.amount
 	case !r.webster:
 		return quota(weight, r.amount, others+uint64(weight))
-	case r.bids != nil:
+	case len(r.bids) > 0:
 		return r.displace(challenger, int32(own))
 	default:
 		parties := append(slices.DeleteFunc(slices.Clone(r.parties), func(p party) bool { return p.cluster == cluster }), challenger)
-		webster(parties, r.amount, r.tie)
+		*r.tied = webster(parties, r.amount, r.tie) || *r.tied
 		return parties[len(parties)-1].seats
 	}
 }
@@ -95,7 +101,8 @@ func (r *rivals) displace(challenger party, own int32) int32 {
 		if r.bids[weakest].party == own {
 			continue
 		}
-		if !r.tie.beats(bidOf(challenger, 0), r.bids[weakest]) {
+		offer := bidOf(challenger, 0)
+		if *r.tied = *r.tied || offer.quotient == r.bids[weakest].quotient; !r.tie.beats(offer, r.bids[weakest]) {
 			break
 		}
 		challenger.seats++

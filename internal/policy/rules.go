@@ -28,8 +28,16 @@ type Rules struct {
 type group struct {
 	name string
 	// admitted has the clusters that the affinity matches, in order.
-	admitted []candidate
+	admitted []entrant
 	overflow bool
+}
+
+// entrant is a cluster that a group admits. There is one for every policy and
+// cluster, so it is kept small.
+type entrant struct {
+	cluster int32
+	tier    int32 // 0 for the primary clusters, then each overflow group
+	weight  int64 // static
 }
 
 // spread is the spread constraints that selection acts on.
@@ -82,15 +90,15 @@ func (r *Rules) newGroup(term *manifest.AffinityTerm) group {
 		g.admitted = admit(g.admitted, r.fleet.Match(&term.OverflowAffinities[i].ClusterAffinity), int32(i+1))
 	}
 	// A cluster belongs to the first tier that matches it.
-	slices.SortStableFunc(g.admitted, func(a, b candidate) int { return cmp.Compare(a.cluster, b.cluster) })
-	g.admitted = slices.CompactFunc(g.admitted, func(a, b candidate) bool { return a.cluster == b.cluster })
+	slices.SortStableFunc(g.admitted, func(a, b entrant) int { return cmp.Compare(a.cluster, b.cluster) })
+	g.admitted = slices.CompactFunc(g.admitted, func(a, b entrant) bool { return a.cluster == b.cluster })
 	return g
 }
 
-func admit(admitted []candidate, clusters []int32, tier int32) []candidate {
+func admit(admitted []entrant, clusters []int32, tier int32) []entrant {
 	admitted = slices.Grow(admitted, len(clusters))
 	for _, c := range clusters {
-		admitted = append(admitted, candidate{cluster: c, tier: tier})
+		admitted = append(admitted, entrant{cluster: c, tier: tier})
 	}
 	return admitted
 }
@@ -108,8 +116,8 @@ func (r *Rules) weigh(list []policyv1.StaticClusterWeight) {
 	}
 }
 
-func (g group) find(cluster int32) *candidate {
-	i, found := slices.BinarySearchFunc(g.admitted, cluster, func(c candidate, cluster int32) int { return cmp.Compare(c.cluster, cluster) })
+func (g group) find(cluster int32) *entrant {
+	i, found := slices.BinarySearchFunc(g.admitted, cluster, func(c entrant, cluster int32) int { return cmp.Compare(c.cluster, cluster) })
 	if !found {
 		return nil
 	}

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/plane"
@@ -25,6 +26,7 @@ type pass struct {
 	*Job
 	tie   Tie
 	draw  *Draw
+	tied  bool
 	trace *Attempt
 }
 
@@ -34,7 +36,7 @@ func (j *Job) Schedule(view View, tie Tie) *Outcome { return j.schedule(view, ti
 // Outcomes returns the distinct outcomes under the given tie-breaks, in their order.
 func (j *Job) Outcomes(view View, ties []Tie) []*Outcome {
 	outcomes := []*Outcome{j.Schedule(view, ties[0])}
-	if len(ties) > 1 && j.BreaksTies() {
+	if len(ties) > 1 && j.BreaksTies() && outcomes[0].tied {
 		if other := j.Schedule(view, ties[1]); !other.Same(outcomes[0]) {
 			outcomes = append(outcomes, other)
 		}
@@ -58,7 +60,7 @@ func (j *Job) schedule(view View, tie Tie, traces *[]*Attempt) *Outcome {
 		}
 		targets, refused := p.attempt(i, view)
 		if refused == nil {
-			return &Outcome{Targets: targets, Group: g.name, Draw: p.draw}
+			return &Outcome{Targets: targets, Group: g.name, Draw: p.draw, tied: p.tied}
 		}
 		p.trace.refused(refused)
 		if first == nil {
@@ -82,10 +84,15 @@ func (s *Spec) Unchanged(status Status, message string) *Outcome {
 	return &Outcome{Status: status, Message: message, Group: s.Group, Targets: slices.SortedFunc(slices.Values(s.Targets), byCluster)}
 }
 
+var candidateLists = sync.Pool{New: func() any { return new([]candidate) }}
+
 func (p *pass) attempt(number int, view View) ([]Target, *refusal) {
 	g := p.attempts[number]
-	candidates := make([]candidate, 0, len(g.admitted))
-	for _, c := range g.admitted {
+	space := candidateLists.Get().(*[]candidate)
+	defer candidateLists.Put(space)
+	*space = slices.Grow((*space)[:0], len(g.admitted))
+	candidates := *space
+	for c := range p.candidates(g) {
 		if view.Barred != nil && view.Barred[c.slot] && !c.isTarget {
 			continue
 		}

@@ -10,9 +10,14 @@ import (
 
 // rank is the scheduler's preference as one number, higher first: the lower
 // overflow tier, then current targets, then more available, then the name.
-func (c *candidate) rank() uint64 {
-	class := uint64(1023-min(c.tier, 1023))<<1 | uint64(bit(c.isTarget))
-	return sortKey(class, c.available(), lastName-c.cluster)
+func (c *candidate) rank() uint64 { return c.rankAt(c.estimate) }
+
+func (c *candidate) rankAt(estimate int32) uint64 {
+	return sortKey(c.class(), int64(estimate)+int64(c.held), lastName-c.cluster)
+}
+
+func (c *candidate) class() uint64 {
+	return uint64(1023-min(c.tier, 1023))<<1 | uint64(bit(c.isTarget))
 }
 
 const lastName = 1<<20 - 1
@@ -22,8 +27,13 @@ func sortKey(class uint64, amount int64, tieBreak int32) uint64 {
 	return class<<53 | uint64(amount)<<20 | uint64(tieBreak)
 }
 
+func amountOf(key uint64) int64 { return int64(key >> 20 & (1<<33 - 1)) }
+
 func sortByRank(candidates []candidate) {
-	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.rank(), a.rank()) })
+	for i := range candidates {
+		candidates[i].key = candidates[i].rank()
+	}
+	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.key, a.key) })
 }
 
 func spreadError(format string, args ...any) *refusal {

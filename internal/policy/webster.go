@@ -39,14 +39,14 @@ const seatCeiling = 1 << 30
 
 // webster gives amount seats, one at a time, to the highest weight/(2×seats+1).
 // Each party starts at a count that it is sure to reach, so the cost does not
-// grow with amount.
-func webster(parties []party, amount int32, tie Tie) {
+// grow with amount. It reports whether the tie-break may have mattered.
+func webster(parties []party, amount int32, tie Tie) (tied bool) {
 	var total float64
 	for _, p := range parties {
 		total += float64(p.weight)
 	}
 	if total == 0 {
-		return
+		return false
 	}
 	left := amount
 	for i := range parties {
@@ -54,13 +54,16 @@ func webster(parties []party, amount int32, tie Tie) {
 		parties[i].seats = int32(max(sure, 0))
 		left -= parties[i].seats
 	}
-	auction := newAuction(parties, tie)
+	auction := newAuction(parties, tie, make([]bid, 0, len(parties)))
+	var last bid
 	for range left {
-		auction.award(math.MaxInt32)
+		last = auction.award(math.MaxInt32)
 	}
 	if amount > seatCeiling && len(parties) > 1 {
 		applyCeiling(parties, amount, tie)
+		return true
 	}
+	return len(auction.bids) > 0 && auction.bids[0].quotient == last.quotient
 }
 
 func applyCeiling(parties []party, amount int32, tie Tie) {
@@ -97,8 +100,8 @@ type auction struct {
 	tie     Tie
 }
 
-func newAuction(parties []party, tie Tie) auction {
-	a := auction{parties, make([]bid, 0, len(parties)), tie}
+func newAuction(parties []party, tie Tie, space []bid) auction {
+	a := auction{parties, space, tie}
 	for i, p := range parties {
 		if p.weight > 0 {
 			a.bids = append(a.bids, bidOf(p, i))

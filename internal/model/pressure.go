@@ -1,0 +1,147 @@
+package model
+
+import (
+	"context"
+	"slices"
+
+	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/member"
+	"github.com/karmadapn/karmadapn/internal/parallel"
+	"github.com/karmadapn/karmadapn/internal/policy"
+	"github.com/karmadapn/karmadapn/internal/resources"
+)
+
+// pressure is the most that workloads can do to one cluster's summary.
+type pressure struct {
+	// taken and freed are in any one run at most; fixed is the part of taken
+	// that comes from workloads whose outcomes are known.
+	taken, freed, fixed resources.Vector
+	// assumed is what overcommit protection can hold besides.
+	assumed resources.Vector
+	// largest is at least as large as any one pod.
+	largest resources.Vector
+	// regrading is set where real nodes are graded.
+	regrading *regrading
+}
+
+// pressures has the pressure on each cluster.
+type pressures struct {
+	*Analysis
+	on []pressure
+	// movable is the most pods that the workloads with unknown outcomes can
+	// add in all clusters together, which is less than the sum of each cluster's most.
+	movable []member.Batch
+	own     []member.Batch // each workload's part of movable
+}
+
+func (a *Analysis) pressures(ctx context.Context) *pressures {
+	zero := a.Fleet.Space.Zero
+	p := &pressures{Analysis: a, on: make([]pressure, len(a.Sites)), own: make([]member.Batch, len(a.Workloads))}
+	for i := range p.on {
+		p.on[i] = pressure{taken: zero(), freed: zero(), fixed: zero(), assumed: zero(), largest: zero()}
+	}
+	counts := map[*member.Shape]int64{}
+	for _, w := range a.Workloads {
+		if p.add(w); p.own[w.Index].Count > 0 {
+			counts[p.own[w.Index].Shape] += p.own[w.Index].Count
+		}
+	}
+	for shape, count := range counts {
+		p.movable = append(p.movable, member.Batch{Shape: shape, Count: count})
+	}
+	slices.SortFunc(p.movable, func(x, y member.Batch) int { return slices.Compare(x.Shape.Counted, y.Shape.Counted) })
+	p.movable = fewerBatches(p.movable)
+	parallel.Each(ctx, len(a.Sites), func(i int) {
+		if s := a.Sites[i]; s.Graded() {
+			p.on[i].regrading = a.newRegrading(s, &p.on[i])
+		}
+	})
+	return p
+}
+
+// push is one workload's part of the pressure on one cluster.
+type push struct {
+	change
+	assumed int64
+}
+
+// maxBatches keeps the cost of each workload's drain from growing with the number of shapes.
+const maxBatches = 64
+
+// fewerBatches merges neighbours into batches of pods as large as either.
+func fewerBatches(batches []member.Batch) []member.Batch {
+	if len(batches) <= maxBatches {
+		return batches
+	}
+	var merged []member.Batch
+	for alike := range slices.Chunk(batches, len(batches)/maxBatches+1) {
+		one := alike[0]
+		for _, b := range alike[1:] {
+			one = member.Batch{Shape: envelope(one.Shape, b.Shape), Count: one.Count + b.Count}
+		}
+		merged = append(merged, one)
+	}
+	return merged
+}
+
+// envelope returns a shape that a summary counts as no smaller than either.
+func envelope(a, b *member.Shape) *member.Shape {
+	if a == nil || a == b {
+		return b
+	}
+	both := &member.Shape{Counted: a.Counted.Clone()}
+	both.Counted.Raise(b.Counted)
+	return both
+}
+
+func (p *pressures) push(w *Workload, slot int) push {
+	var result push
+	prospect := &p.Prospects[w.Index]
+	if p.Timing != Burst && w.holdings == nil {
+		result.change = p.most(w, slot)
+	} else if p.Timing != Burst {
+		least, most := p.extremes(w, slot)
+		result.change, least = most.counted(), least.counted()
+		result.remove, result.removed = least.remove, least.removed
+	}
+	if p.assumes() && w.Job != nil && (!prospect.Exact || slices.ContainsFunc(prospect.Outcomes, func(o *policy.Outcome) bool { return w.assumed(o) != nil })) {
+		result.assumed = int64(prospect.Spans[slot].Max)
+	}
+	return result
+}
+
+func (p *pressures) add(w *Workload) {
+	exact, own := p.Prospects[w.Index].Exact, &p.own[w.Index]
+	var largestShare int64
+	for slot, cluster := range w.Reach {
+		push, on := p.push(w, slot), &p.on[cluster]
+		if push.add > 0 {
+			on.taken.Add(push.added.Counted, push.add)
+			on.largest.Raise(push.added.Counted)
+			if exact {
+				on.fixed.Add(push.added.Counted, push.add)
+			} else {
+				*own, largestShare = member.Batch{Shape: envelope(own.Shape, push.added), Count: own.Count + push.add}, max(largestShare, push.add)
+			}
+		}
+		if push.remove > 0 {
+			on.freed.Add(push.removed.Counted, push.remove)
+		}
+		if push.assumed > 0 {
+			on.assumed.Add(w.Spec.Demand.Request, push.assumed)
+			on.largest.Raise(w.Spec.Demand.Request)
+		}
+	}
+	if own.Count == 0 {
+		return
+	}
+	// A refusal keeps the old targets, whose pods may be replaced.
+	own.Count = min(own.Count, resources.Product(largestShare, int64(max(w.Job.MostTargets(), len(w.Spec.Targets)))))
+	if w.delivery.Fixed == nil && w.deliveries == nil && w.Rules.Strategy != manifest.Duplicated {
+		var held int64
+		for _, t := range w.Spec.Targets {
+			held += int64(t.Replicas)
+		}
+		own.Count = min(own.Count, max(held, int64(w.Spec.Replicas)))
+	}
+}
