@@ -1,43 +1,14 @@
-// Package check judges a model: it finds what the user should know before applying it.
 package check
 
 import (
-	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/model"
 	"github.com/karmadapn/karmadapn/internal/policy"
 	"github.com/karmadapn/karmadapn/internal/result"
 )
-
-// findings collects findings.
-type findings struct {
-	*model.Analysis
-	list []result.Finding
-}
-
-func (f *findings) add(rule Rule, object fmt.Stringer, at manifest.Source, format string, args ...any) {
-	f.list = append(f.list, result.Finding{
-		Rule: string(rule), Severity: severities[rule], Object: object.String(), File: at.File, Line: at.Line, Message: fmt.Sprintf(format, args...),
-	})
-}
-
-// Advisories returns what qualifies a prediction: doubts about the input, and
-// what is not modelled.
-func Advisories(a *model.Analysis) []result.Finding {
-	f := &findings{Analysis: a, list: []result.Finding{}}
-	f.notices()
-	f.clusters()
-	f.unmodelled()
-	for _, w := range a.Workloads {
-		f.retry(w)
-	}
-	return f.list
-}
-
-type label string
-
-func (l label) String() string { return string(l) }
 
 func (f *findings) notices() {
 	for _, n := range f.Set.Notices {
@@ -46,6 +17,8 @@ func (f *findings) notices() {
 			f.add(UnknownField, label(n.Object), n.Source, "%s: %s. It is ignored here, and kubectl may refuse it", n.Field, n.Cause)
 		case manifest.UnknownRule:
 			f.add(NotModelled, label(n.Object), n.Source, "%s: %s. If a newer Karmada acts on it, the prediction may be wrong", n.Field, n.Cause)
+		case manifest.InBase:
+			f.add(Unread, label(n.Object), n.Source, "the base has a problem here, so this is left out of it: %s", strings.TrimPrefix(n.Field+": "+n.Cause, ": ")).Severity = result.Note
 		case manifest.Unread:
 			f.add(Unread, label(n.Object), n.Source, "%s", n.Cause)
 		}
@@ -57,6 +30,10 @@ func (f *findings) clusters() {
 		summary := s.Status.ResourceSummary
 		switch {
 		case s.Missing:
+			if i := slices.IndexFunc(f.Workloads, func(w *model.Workload) bool { return w.Held(s.Index) >= 0 }); i >= 0 {
+				w := f.Workloads[i]
+				f.add(UnknownCluster, w, w.Binding.Source, "its binding names the cluster %q, which is not in the input", s.Name)
+			}
 		case summary == nil:
 			f.add(MissingSummary, s, s.Source, "status.resourceSummary is missing, so Karmada counts no room here")
 		case summary.Allocatable.Pods().IsZero():
@@ -72,5 +49,16 @@ func (f *findings) retry(w *model.Workload) {
 	}
 	if f.FitsLater(w) {
 		f.add(Retry, w, w.Source, "this is its first attempt; Karmada retries, and that could succeed once other workloads have freed their room")
+	}
+}
+
+// uneven notes a binding that Karmada leaves away from its weights, as after a failover.
+func (f *findings) uneven(w *model.Workload) {
+	if w.Job != nil || w.Rules == nil || w.Rules.Strategy != manifest.StaticWeights || w.First[0].Status != policy.Scheduled {
+		return
+	}
+	if fresh := f.Rebalanced(w); fresh[0].Status == policy.Scheduled && fresh[0].Draw == nil && !slices.ContainsFunc(fresh, w.First[0].Same) {
+		f.add(StaysUneven, w, w.Source, "it stays on %s, since nothing has Karmada schedule it again; a WorkloadRebalancer would give %s",
+			f.DescribeTargets(w.First[0].Targets), f.DescribeTargets(fresh[0].Targets))
 	}
 }

@@ -1,3 +1,4 @@
+// Package check judges every way in which applying manifests can end.
 package check
 
 import "github.com/karmadapn/karmadapn/internal/result"
@@ -7,17 +8,50 @@ type Rule string
 
 // The built-in rules.
 const (
-	NotModelled    Rule = "not-modelled"
-	UnknownField   Rule = "unknown-field"
-	Unread         Rule = "unread"
-	MissingSummary Rule = "missing-summary"
-	Retry          Rule = "retry"
+	RemovedEverywhere Rule = "removed-everywhere"
+	Orphaned          Rule = "orphaned"
+	Unschedulable     Rule = "unschedulable"
+	Pending           Rule = "pending"
+	UnreadyCluster    Rule = "unready-cluster"
+	NoPolicy          Rule = "no-policy"
+	IneffectiveField  Rule = "ineffective-field"
+	UnknownCluster    Rule = "unknown-cluster"
+	ClaimRace         Rule = "claim-race"
+	NotDivided        Rule = "not-divided"
+	NotModelled       Rule = "not-modelled"
+	UnknownField      Rule = "unknown-field"
+	Unread            Rule = "unread"
+	MissingSummary    Rule = "missing-summary"
+	UnusedRule        Rule = "unused-rule"
+	Held              Rule = "held"
+	Retry             Rule = "retry"
+	StaysUneven       Rule = "stays-uneven"
+	BadInput          Rule = "bad-input"
 )
 
-var severities = map[Rule]result.Severity{
-	NotModelled:    result.Warning,
-	UnknownField:   result.Warning,
-	Unread:         result.Warning,
-	MissingSummary: result.Warning,
-	Retry:          result.Note,
+type ruleInfo struct {
+	severity result.Severity
+	summary  string
+}
+
+var builtIn = map[Rule]ruleInfo{
+	RemovedEverywhere: {result.Error, "A running workload that was not deleted loses all its clusters"},
+	Orphaned:          {result.Error, "A running workload loses its only policy, and its pods stay unmanaged"},
+	Unschedulable:     {result.Error, "Karmada can refuse a workload"},
+	Pending:           {result.Error, "Replicas can be assigned where they cannot run"},
+	UnreadyCluster:    {result.Error, "Replicas go to, or stay on, a cluster that is not Ready"},
+	NoPolicy:          {result.Warning, "No policy selects a workload"},
+	IneffectiveField:  {result.Warning, "A valid field does nothing"},
+	UnknownCluster:    {result.Warning, "A policy or binding names a cluster that does not exist"},
+	ClaimRace:         {result.Warning, "Which policy wins depends on arrival order"},
+	NotDivided:        {result.Warning, "A Divided policy selects a kind that Karmada copies whole"},
+	NotModelled:       {result.Warning, "Something that affects placement is not modelled, so the check is undecided"},
+	UnknownField:      {result.Warning, "An object has a field that its API does not"},
+	Unread:            {result.Warning, "A file that may hold objects was not read"},
+	MissingSummary:    {result.Warning, "A cluster's summary lacks what Karmada needs to count room"},
+	UnusedRule:        {result.Warning, "A rule of the user's selects nothing"},
+	Held:              {result.Warning, "Karmada holds a workload back, and does not act on its policy"},
+	Retry:             {result.Note, "A refused workload could be placed when Karmada retries"},
+	StaysUneven:       {result.Note, "A workload stays away from its static weights until it is rebalanced"},
+	BadInput:          {result.Error, "The input cannot be read, or Karmada would reject it"},
 }

@@ -27,6 +27,7 @@ type input struct {
 	switches    plane.Switches
 	timing      string
 	maxMarkings int
+	followUse   bool
 }
 
 func addInput(cmd *cobra.Command, s *session) *input {
@@ -53,7 +54,7 @@ func addInput(cmd *cobra.Command, s *session) *input {
 }
 
 func (in *input) options() (model.Options, error) {
-	o := model.Options{Timing: model.Timing(in.timing), MaxMarkings: in.maxMarkings}
+	o := model.Options{Timing: model.Timing(in.timing), MaxMarkings: in.maxMarkings, FollowUse: in.followUse}
 	if !slices.Contains([]model.Timing{model.Burst, model.Settled, model.Any}, o.Timing) {
 		return o, fmt.Errorf("--timing %q is not one of burst, settled, any", in.timing)
 	}
@@ -67,6 +68,8 @@ func (in *input) options() (model.Options, error) {
 	o.Plane, err = plane.New(release, in.gates, in.switches)
 	return o, err
 }
+
+var errStdinTwice = errors.New("stdin (-) can be read only once")
 
 // paths sorts the flags into what is stored and what is to be applied.
 func (in *input) paths() (stored, applied []manifest.Path, err error) {
@@ -88,31 +91,29 @@ func (in *input) paths() (stored, applied []manifest.Path, err error) {
 		return nil, nil, errors.New("nothing to read: give -f PATH with your manifests, and --state PATH with your Clusters")
 	}
 	if len(slices.DeleteFunc(all, func(p manifest.Path) bool { return p.Name != "-" })) > 1 {
-		return nil, nil, errors.New("stdin (-) can be read only once")
+		return nil, nil, errStdinTwice
 	}
 	return stored, applied, nil
 }
 
-func (in *input) reader(p plane.Plane) (*manifest.Reader, error) {
+// prepare returns a reader and what it is to read.
+func (in *input) prepare(p plane.Plane) (reader *manifest.Reader, stored, applied []manifest.Path, err error) {
 	for _, glob := range in.exclude {
 		if !doublestar.ValidatePattern(glob) {
-			return nil, fmt.Errorf("--exclude %q is not a valid glob", glob)
+			return nil, nil, nil, fmt.Errorf("--exclude %q is not a valid glob", glob)
 		}
 	}
-	return &manifest.Reader{Plane: p, Namespace: in.namespace, Limits: in.limits, Exclude: in.exclude, Stdin: in.stdin}, nil
+	in.progress.doing("reading manifests")
+	stored, applied, err = in.paths()
+	return &manifest.Reader{Plane: p, Namespace: in.namespace, Limits: in.limits, Exclude: in.exclude, Stdin: in.stdin}, stored, applied, err
 }
 
 // read returns what the control plane holds once the manifests are applied.
 func (in *input) read(ctx context.Context, p plane.Plane) (*manifest.Set, error) {
-	storedPaths, appliedPaths, err := in.paths()
+	reader, storedPaths, appliedPaths, err := in.prepare(p)
 	if err != nil {
 		return nil, err
 	}
-	reader, err := in.reader(p)
-	if err != nil {
-		return nil, err
-	}
-	in.progress.doing("reading manifests")
 	stored, problems := reader.Read(ctx, storedPaths)
 	applied, more := reader.Read(ctx, appliedPaths)
 	set, refused := stored.Apply(applied)
@@ -144,6 +145,10 @@ func (in *input) analysis(ctx context.Context) (*model.Analysis, error) {
 	if err != nil {
 		return nil, err
 	}
+	return in.analyse(ctx, m)
+}
+
+func (in *input) analyse(ctx context.Context, m *model.Model) (*model.Analysis, error) {
 	in.progress.doing(fmt.Sprintf("exploring %d workloads on %d clusters", len(m.Workloads), len(m.Sites)))
 	return m.Analyse(ctx)
 }

@@ -15,6 +15,8 @@ type Binding struct {
 	Status BindingStatus
 	// Applied is the placement that the scheduler last acted on, if it has.
 	Applied *Placement
+	// Settled is true of a predicted binding that the scheduler has finished with.
+	Settled bool
 }
 
 // BindingSpec is Karmada's, with a Placement that has overflow affinities.

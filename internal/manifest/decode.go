@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"encoding"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -18,6 +19,9 @@ type decoder struct {
 	path    []step
 	faults  []fault
 	unknown []fault
+	// lenient is for the tool's own files, which no API server reads: any scalar
+	// is text, and one item is as good as a list of it.
+	lenient bool
 }
 
 // step is a key, or a position in a list when the key is empty.
@@ -75,6 +79,12 @@ func (d *decoder) value(n *yaml.Node, v reflect.Value, of *typeSchema) {
 		d.custom(n, v.Addr().Interface().(json.Unmarshaler))
 		return
 	}
+	if of.textual {
+		if err := v.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(d.text(n))); err != nil && n.Kind == yaml.ScalarNode {
+			d.faults = append(d.faults, d.fault(n, "%v", err))
+		}
+		return
+	}
 	switch v.Kind() {
 	case reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
@@ -126,6 +136,9 @@ func (d *decoder) mapping(n *yaml.Node, v reflect.Value, of *typeSchema) {
 }
 
 func (d *decoder) list(n *yaml.Node, v reflect.Value, of *typeSchema) {
+	if d.lenient && n.Kind == yaml.ScalarNode {
+		n = &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{n}}
+	}
 	if n.Kind != yaml.SequenceNode {
 		d.mismatch(n, "a list")
 		return
@@ -143,6 +156,7 @@ func (d *decoder) text(n *yaml.Node) string {
 	switch {
 	case n.Kind != yaml.ScalarNode:
 		d.mismatch(n, "text")
+	case d.lenient:
 	case n.Tag == "!!int" || n.Tag == "!!float" || isBool && len(n.Value) > 1:
 		d.faults = append(d.faults, d.fault(n, "must be text: put %s in quotes", n.Value))
 	}

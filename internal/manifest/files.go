@@ -20,6 +20,15 @@ type Path struct {
 	Stored bool
 	// Member names the member cluster that the objects are in, if any.
 	Member string
+	// Root, if set, is a copy of the path Origin. Messages name Origin in its place.
+	Root, Origin string
+}
+
+func (p Path) shown() string {
+	if relative, err := filepath.Rel(p.Root, p.Name); p.Root != "" && err == nil {
+		return filepath.Join(p.Origin, relative)
+	}
+	return p.Name
 }
 
 // file is one stream of documents.
@@ -58,7 +67,9 @@ func (f *finder) add(p Path) {
 }
 
 func (f *finder) addFile(p Path) {
-	f.files = append(f.files, file{p, func() ([]byte, error) { return f.ReadFile(p.Name) }})
+	actual := p.Name
+	p.Name = p.shown()
+	f.files = append(f.files, file{p, func() ([]byte, error) { return f.ReadFile(actual) }})
 }
 
 func (f *finder) walk(dir Path, root string) {
@@ -76,7 +87,7 @@ func (f *finder) walk(dir Path, root string) {
 	for _, entry := range entries {
 		child := dir
 		child.Name = filepath.Join(dir.Name, entry.Name())
-		if !strings.HasPrefix(entry.Name(), ".") && !f.excluded(child.Name, root) {
+		if !strings.HasPrefix(entry.Name(), ".") && !f.excluded(child, root) {
 			f.visit(child, entry.Type(), root)
 		}
 	}
@@ -107,11 +118,12 @@ func isManifestName(name string) bool {
 
 // excluded matches each glob against the path as given, the path below root
 // and the base name, so that it works whichever the user had in mind.
-func (f *finder) excluded(path, root string) bool {
+func (f *finder) excluded(p Path, root string) bool {
 	if len(f.Exclude) == 0 {
 		return false
 	}
-	relative, _ := filepath.Rel(root, path) // path was joined onto root
+	relative, _ := filepath.Rel(root, p.Name) // the name was joined onto root
+	path := p.shown()
 	for _, glob := range f.Exclude {
 		for _, name := range []string{path, relative, filepath.Base(path)} {
 			if doublestar.MatchUnvalidated(filepath.ToSlash(filepath.Clean(glob)), filepath.ToSlash(name)) {

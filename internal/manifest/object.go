@@ -99,3 +99,14 @@ func Copy[T Object](o T) T {
 	copied.Elem().Set(reflect.ValueOf(o).Elem())
 	return copied.Interface().(T)
 }
+
+// ParseKey reads what Key.String writes. The group stays empty.
+func ParseKey(text string) Key {
+	switch parts := strings.SplitN(text, "/", 3); len(parts) {
+	case 3:
+		return Key{Kind: parts[0], Namespace: parts[1], Name: parts[2]}
+	case 2:
+		return Key{Kind: parts[0], Name: parts[1]}
+	}
+	return Key{Name: text}
+}

@@ -133,3 +133,20 @@ func (p *Placement) Strategy() Strategy {
 	}
 	return StaticWeights
 }
+
+// With returns a copy of the placement with another strategy. Static weights are equal.
+func (p *Placement) With(s Strategy) *Placement {
+	changed := *p
+	changed.ReplicaScheduling = &policyv1.ReplicaSchedulingStrategy{
+		ReplicaSchedulingType: policyv1.ReplicaSchedulingTypeDivided, ReplicaDivisionPreference: policyv1.ReplicaDivisionPreferenceWeighted,
+	}
+	switch s {
+	case Duplicated:
+		changed.ReplicaScheduling = &policyv1.ReplicaSchedulingStrategy{ReplicaSchedulingType: policyv1.ReplicaSchedulingTypeDuplicated}
+	case Aggregated:
+		changed.ReplicaScheduling.ReplicaDivisionPreference = policyv1.ReplicaDivisionPreferenceAggregated
+	case DynamicWeights:
+		changed.ReplicaScheduling.WeightPreference = &policyv1.ClusterPreferences{DynamicWeight: policyv1.DynamicWeightByAvailableReplicas}
+	}
+	return &changed
+}

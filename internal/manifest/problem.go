@@ -56,4 +56,6 @@ const (
 	UnknownRule
 	// Unread is a file that may hold objects and was not read.
 	Unread
+	// InBase is a problem that the base of a change has, whether or not the change keeps it.
+	InBase
 )

@@ -22,6 +22,8 @@ type Reader struct {
 	// Exclude has globs for files and directories to leave out of a directory.
 	Exclude []string
 	Stdin   io.Reader
+	// Memory, if set, spares reading again a file with the same text as an earlier one.
+	Memory *Memory
 }
 
 // NewReader returns a reader with the default namespace and limits.
@@ -54,7 +56,7 @@ func (r *Reader) read(ctx context.Context, files []file) (*Set, Problems) {
 			harvests[i].problems = Problems{fileProblem(files[i].Name, err)}
 			return
 		}
-		harvests[i] = r.readText(ctx, files[i].Path, text, &objects)
+		harvests[i] = r.Memory.recall(files[i].Path, text, func() harvest { return r.readText(ctx, files[i].Path, text, &objects) })
 	})
 	var all harvest
 	for i := range harvests {

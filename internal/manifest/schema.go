@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"encoding"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -18,6 +19,7 @@ import (
 // typeSchema is what the decoder needs to know of a Go type.
 type typeSchema struct {
 	custom  bool // decodes itself from JSON
+	textual bool // decodes itself from text
 	element *typeSchema
 	fields  map[string]fieldSchema
 }
@@ -66,10 +68,10 @@ func buildSchema(t reflect.Type, built map[reflect.Type]*typeSchema) *typeSchema
 	if s := built[t]; s != nil {
 		return s
 	}
-	s := &typeSchema{custom: reflect.PointerTo(t).Implements(unmarshaler)}
+	s := &typeSchema{custom: reflect.PointerTo(t).Implements(unmarshaler), textual: reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())}
 	built[t] = s
 	switch kind := t.Kind(); {
-	case s.custom:
+	case s.custom || s.textual:
 	case kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map:
 		s.element = buildSchema(t.Elem(), built)
 	case kind == reflect.Struct:

@@ -21,6 +21,7 @@ type Analysis struct {
 	heaviest []load
 	expected *run
 	parts    []*part
+	partOf   map[*Workload]*part
 }
 
 // Prospect is everything that can become of one workload's binding.

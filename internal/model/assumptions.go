@@ -65,9 +65,9 @@ func (a *Analysis) clusterAssumptions(several bool) []clusterAssumption {
 		}},
 		{"No Nodes are given for %s: pods fit if the totals do, so fragmentation and node constraints are not checked", func(s *Site) bool { return s.Member.Pool }},
 		{"No Pods are given for %s: the use in the summary is spread over the nodes in proportion", func(s *Site) bool {
-			return !s.Member.Pool && len(s.Pods) == 0 && s.Status.ResourceSummary != nil && len(s.Status.ResourceSummary.Allocated) > 0
+			return !s.Member.Pool && !s.podsKnown && s.Status.ResourceSummary != nil && len(s.Status.ResourceSummary.Allocated) > 0
 		}},
-		{"Without Nodes, a refresh of the resource models of %s deducts new pods from the model nodes, first fit", func(s *Site) bool {
+		{"Without Nodes, a refresh of the resource models of %s deducts new pods from the model nodes, first fit, and gives nothing back for removed ones", func(s *Site) bool {
 			return refreshes && s.Models != nil && s.Member.Pool
 		}},
 		{"A node of %s has no pod slot left. Karmada stops grading at such a node, in no fixed order, so its counts can change at any refresh", func(s *Site) bool {

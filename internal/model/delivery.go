@@ -14,6 +14,7 @@ import (
 type Delivery struct {
 	// Shape is nil if nothing is known of the workload's pods, or it has none.
 	Shape *member.Shape
+	Pods  *manifest.Pods
 	// Fixed, if set, is the number of replicas whatever the share.
 	Fixed *int64
 	// Idle is true if the replicas have no pods, as in a suspended Job.
@@ -24,7 +25,8 @@ type Delivery struct {
 
 // holding is a workload's pods in one cluster at the start.
 type holding struct {
-	shape *member.Shape
+	shape    *member.Shape
+	template *manifest.Pods
 	// replicas is what the member was last told to run, and pods how many pods there are for that.
 	replicas, pods int64
 	// stale is true if the pods are to be replaced by ones of the new template.
@@ -129,7 +131,7 @@ func (m *Model) addDeliveries() {
 		before, stale := m.deliveredBefore(w)
 		w.holdings = make(map[int32]*holding, len(w.Spec.Targets))
 		for _, t := range w.Spec.Targets {
-			h := &holding{shape: before.Shape, stale: stale, bound: true}
+			h := &holding{shape: before.Shape, template: before.Pods, stale: stale, bound: true}
 			if !before.Idle {
 				h.replicas = before.replicas(t.Replicas, true)
 			}
@@ -141,7 +143,7 @@ func (m *Model) addDeliveries() {
 // deliveryOf reads the pods off a template, or else off the workload's binding.
 func (m *Model) deliveryOf(w *Workload, t *manifest.Template) Delivery {
 	if t != nil && t.Pods != nil && !t.Pods.PerNode {
-		d := Delivery{Shape: m.shapeOf(&t.Pods.Spec), Idle: t.Pods.Idle}
+		d := Delivery{Shape: m.shapeOf(&t.Pods.Spec), Pods: t.Pods, Idle: t.Pods.Idle}
 		if !m.hasReplicas(t) {
 			d.Fixed = new(int64(t.Pods.Replicas()))
 		}
@@ -158,7 +160,7 @@ func (m *Model) deliveryOf(w *Workload, t *manifest.Template) Delivery {
 			spec.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: claim.HardNodeAffinity}}
 		}
 	}
-	return Delivery{Shape: m.shapeOf(spec)}
+	return Delivery{Shape: m.shapeOf(spec), Pods: &manifest.Pods{Spec: *spec}}
 }
 
 func (m *Model) shapeOf(spec *corev1.PodSpec) *member.Shape {

@@ -16,7 +16,7 @@ import (
 // comes with its reason in w.Why.
 func (m *Model) updateBinding(w *Workload) (*manifest.Placement, policy.Status) {
 	p := w.Claim.Policy
-	if p == nil && w.Template != nil {
+	if w.Template != nil && (p == nil || w.Claim.Reason == policy.Frozen && len(w.Claim.Matches) == 0) {
 		m.demand(w, true)
 		w.Why = unclaimed(w)
 		return nil, policy.NoPolicy

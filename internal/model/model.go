@@ -10,6 +10,7 @@ package model
 import (
 	"context"
 	"errors"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -41,6 +42,8 @@ type Options struct {
 	Timing Timing
 	// MaxMarkings limits each search.
 	MaxMarkings int
+	// FollowUse has the search track what is assigned to every cluster, not only to those that may overflow.
+	FollowUse bool
 }
 
 // DefaultOptions returns the options of a plain predict.
@@ -59,8 +62,10 @@ type Model struct {
 	// Sites is by cluster.
 	Sites []*Site
 
-	objects map[manifest.Key]manifest.Object
-	shapes  member.Shapes
+	// fleetChanges is true if a cluster is added or edited, which queues bindings.
+	fleetChanges bool
+	objects      map[manifest.Key]manifest.Object
+	shapes       member.Shapes
 }
 
 // The input lacks something that every prediction needs.
@@ -88,6 +93,9 @@ func Build(ctx context.Context, set *manifest.Set, options Options) (*Model, err
 	if err := m.addSites(nodes, manifest.All[*manifest.Pod](set)); err != nil {
 		return nil, err
 	}
+	m.fleetChanges = slices.ContainsFunc(clusters, func(c *manifest.Cluster) bool {
+		return !c.Stored && (c.Before == nil || manifest.Changes(&c.Header, c.Before.Head()))
+	})
 	m.addWorkloads(ctx, bindings)
 	m.scheduleFirst(ctx)
 	if err := ctx.Err(); err != nil {

@@ -39,7 +39,7 @@ func (a *Analysis) explore(ctx context.Context) {
 			sensitive = append(sensitive, w)
 		}
 	}
-	withLoads := a.split(sensitive, a.atRisk)
+	withLoads := a.split(sensitive, func(s *Site) bool { return a.FollowUse || a.atRisk(s) })
 	found := make([][]*part, len(withLoads))
 	parallel.Each(ctx, len(withLoads), func(i int) {
 		p := withLoads[i]
@@ -55,7 +55,11 @@ func (a *Analysis) explore(ctx context.Context) {
 		}
 	})
 	a.parts = slices.Concat(found...)
+	a.partOf = map[*Workload]*part{}
 	for _, p := range a.parts {
+		for _, w := range p.sensitive {
+			a.partOf[w] = p
+		}
 		for _, c := range p.net.waiting {
 			for i := 0; len(a.watchOf(c[0])) > 0 && i < len(c); i++ {
 				a.settleOn(c[i], p.sightings[c[0]])

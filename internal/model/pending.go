@@ -111,11 +111,9 @@ func (a *Analysis) refinePending(ctx context.Context) {
 		a.heaviest = a.heaviestLoads(a.atRisk)
 	}
 	joint := make([][]load, len(a.Sites))
-	for _, p := range a.parts {
-		for _, s := range a.Sites {
-			if p.followsLoad(s) {
-				joint[s.Index], _ = p.finalLoads(s)
-			}
+	for _, s := range a.Sites {
+		if p := a.follower(s); p != nil && a.atRisk(s) {
+			joint[s.Index], _ = p.finalLoads(s)
 		}
 	}
 	risky := slices.DeleteFunc(slices.Clone(a.Sites), func(s *Site) bool { return !a.atRisk(s) })
@@ -220,10 +218,15 @@ func (a *Analysis) searchPlacing(ctx context.Context, s *Site, l load, limit int
 	if l.moreMayLeave || size > float64(limit)*nodes*nodes*nodes {
 		return nil
 	}
-	clusters := make([]detail, len(a.Sites))
-	clusters[s.Index] = withPods | withNodes
-	n := a.newPetri(scope{clusters: clusters, loads: map[int32]load{s.Index: l}, reduced: true, anonymous: true})
+	n := a.placingNet(s, l, false)
 	return &placing{n.subnets[s.Index], n.net.Explore(ctx, n.start, limit/max(1, len(s.rooms)/8))}
+}
+
+// placingNet is one cluster's subnet with a load to place.
+func (m *Model) placingNet(s *Site, l load, once bool) *petri {
+	clusters := make([]detail, len(m.Sites))
+	clusters[s.Index] = withPods | withNodes
+	return m.newPetri(scope{clusters: clusters, loads: map[int32]load{s.Index: l}, reduced: !once, anonymous: true, once: once})
 }
 
 func (p *placing) stuckIn(final int) []member.Batch {

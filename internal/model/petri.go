@@ -99,10 +99,12 @@ type clusterSubnet struct {
 	subnet          *net.Subnet
 	place, withdraw *net.Transition[moving]
 	refresh         *net.Transition[refreshing]
-	release         *net.Transition[assumedColour]
+	release         *net.Transition[releasing]
 	// standIns has the colour under which pods of each shape go, in an anonymous net.
 	standIns map[*member.Shape]podColour
-	reasons  sync.Map // whyNot's answers
+	// moved counts, in a run, the pods that have come to each node or left it.
+	moved   map[seat]int64
+	reasons sync.Map // whyNot's answers
 }
 
 // boundTo is the value of a token in Bindings or Rejected.
@@ -148,7 +150,7 @@ func (m *Model) newPetri(s scope) *petri {
 func (n *petri) has(cluster int32, d detail) bool { return n.clusters[cluster]&d != 0 }
 
 func (n *petri) addCluster(site *Site, d detail) {
-	c := &clusterSubnet{Site: site, n: n, subnet: n.net.AddSubnet("cluster " + site.Name), standIns: map[*member.Shape]podColour{}}
+	c := &clusterSubnet{Site: site, n: n, subnet: n.net.AddSubnet("cluster " + site.Name), standIns: map[*member.Shape]podColour{}, moved: map[seat]int64{}}
 	n.subnets[site.Index] = c
 	if d&withPods != 0 {
 		c.addPodPlaces(d&withNodes != 0)

@@ -15,60 +15,65 @@ import (
 func (m *Model) populateSites(ctx context.Context) {
 	owners := m.newOwners()
 	own := make([]map[*Workload][]*manifest.Pod, len(m.Sites))
-	parallel.Each(ctx, len(m.Sites), func(i int) {
-		if s := m.Sites[i]; !s.Member.Pool {
-			own[i] = m.seatPods(s, owners)
-		}
-	})
-	holders := make([][]*Workload, len(m.Sites))
+	parallel.Each(ctx, len(m.Sites), func(i int) { own[i] = m.seatPods(m.Sites[i], owners) })
 	for i, s := range m.Sites {
 		m.queueStrangers(s, own[i][nil])
 		for w, pods := range own[i] {
-			if w != nil && w.holdings[s.Index] == nil {
-				w.adopt(s, len(pods))
+			if w != nil && w.holdings[s.Index] == nil && !s.Member.Pool {
+				w.adopt(s, countPods(pods))
 			}
 		}
 	}
 	for _, w := range m.Workloads {
 		for cluster := range w.holdings {
-			holders[cluster] = append(holders[cluster], w)
+			m.Sites[cluster].holders = append(m.Sites[cluster].holders, w)
 		}
 	}
 	for i, s := range m.Sites {
-		for _, w := range holders[i] {
+		for _, w := range s.holders {
+			s.mayLeave[oldPod(w)] = w.mayShrink(s.Index)
 			switch h := w.holdings[s.Index]; {
 			case s.Member.Pool:
-				s.host(0, oldPod(w), h.pods)
-			case len(s.Pods) == 0:
-				s.imagine(oldPod(w), h)
-			default:
+				s.pool(oldPod(w), h, countPods(own[i][w]))
+			case s.podsKnown:
 				m.match(s, w, own[i][w])
+			default:
+				s.imagine(oldPod(w), h)
 			}
 		}
-		if !s.Member.Pool && len(s.Pods) == 0 {
+		if !s.Member.Pool && !s.podsKnown {
 			s.spreadUse(m.Fleet.Space)
 		}
 		s.start = load{pending: sum(s.start.pending), leaving: sum(s.start.leaving)}
-		m.forgetStayers(s, holders[i])
 	}
 }
 
+func countPods(pods []*manifest.Pod) (count int64) {
+	for _, pod := range pods {
+		count += pod.Count
+	}
+	return count
+}
+
 // seatPods takes each bound pod's request off its node. It returns the pods by
-// workload, and under nil the waiting ones that belong to none.
+// workload, and under nil the waiting ones that belong to none. A pool's
+// summary already counts every pod, so there only the waiting ones matter.
 func (m *Model) seatPods(s *Site, owners *owners) map[*Workload][]*manifest.Pod {
 	own := map[*Workload][]*manifest.Pod{}
 	for _, pod := range s.Pods {
 		node, seated := s.Member.Find(pod.Spec.NodeName)
-		if pod.Deleting || !seated && pod.Spec.NodeName != "" {
+		if pod.Deleting || pod.Spec.NodeName != "" && (!seated || s.Member.Pool) {
 			continue
 		}
-		if w := owners.find(pod); w != nil || !seated {
+		if w := owners.find(pod); w != nil || !seated && !s.Member.Pool {
 			own[w] = append(own[w], pod)
+		} else {
+			s.others = append(s.others, pod)
 		}
 		if seated {
-			s.rooms[node].Free.Add(member.Request(m.Fleet.Space, &pod.Spec), -1)
+			s.rooms[node].Free.Add(member.Request(m.Fleet.Space, &pod.Spec), -pod.Count)
 			if s.Graded() {
-				s.rooms[node].Uncounted.Add(policy.Counted(m.Fleet.Space, &pod.Spec), -1)
+				s.rooms[node].Uncounted.Add(policy.Counted(m.Fleet.Space, &pod.Spec), -pod.Count)
 			}
 		}
 	}
@@ -79,52 +84,77 @@ func (m *Model) queueStrangers(s *Site, pods []*manifest.Pod) {
 	for _, pod := range pods {
 		shape := m.shapeOf(&pod.Spec)
 		if !slices.Contains(s.strangers, shape) {
-			s.strangers = append(s.strangers, shape)
+			s.examples[stranger(len(s.strangers))], s.strangers = pod, append(s.strangers, shape)
 		}
-		s.start.pending = append(s.start.pending, podCount{stranger(slices.Index(s.strangers, shape)), 1})
+		s.seat(seat{stranger(slices.Index(s.strangers, shape)), waiting}, pod.Count)
 	}
 }
 
 // adopt records pods that a cluster runs for w without being its target, so
 // that they are not counted twice if it becomes one.
-func (w *Workload) adopt(s *Site, pods int) {
+func (w *Workload) adopt(s *Site, pods int64) {
 	if w.holdings == nil {
 		w.holdings = map[int32]*holding{}
 	}
-	w.holdings[s.Index] = &holding{shape: w.Delivery(s.Index).Shape, replicas: int64(pods), pods: int64(pods)}
+	d := w.Delivery(s.Index)
+	w.holdings[s.Index] = &holding{shape: d.Shape, template: d.Pods, replicas: pods, pods: pods}
 }
 
-func (s *Site) host(node int, pod podColour, count int64) {
-	if count > 0 {
-		s.rooms[node].Guests = member.AppendGuest(s.rooms[node].Guests, int32(pod), count)
+// mayShrink reports whether scheduling can take any of w's pods out of a cluster.
+func (w *Workload) mayShrink(cluster int32) bool {
+	return w.Active() || slices.ContainsFunc(w.First, func(o *policy.Outcome) bool {
+		share, _ := o.Range(cluster)
+		_, isTarget := o.Share(cluster)
+		return w.change(cluster, share, isTarget && (share > 0 || o.Draw == nil)).remove > 0
+	})
+}
+
+// seat records pods. A node remembers only those that may leave, so that nodes
+// which differ in nothing else are equal.
+func (s *Site) seat(at seat, count int64) {
+	if count == 0 {
+		return
 	}
+	if s.seats[at] += count; at.node == waiting {
+		s.start.pending = append(s.start.pending, podCount{at.pod, count})
+	} else if s.mayLeave[at.pod] {
+		s.rooms[at.node].Guests = member.AppendGuest(s.rooms[at.node].Guests, int32(at.pod), count)
+	}
+}
+
+// pool seats a holding in a pool. Its waiting pods give back the room that the summary counts for them.
+func (s *Site) pool(pod podColour, h *holding, unplaced int64) {
+	unplaced = min(unplaced, h.pods)
+	s.rooms[0].Free.Add(h.shape.Counted, unplaced)
+	s.seat(seat{pod, waiting}, unplaced)
+	s.seat(seat{pod, 0}, h.pods-unplaced)
 }
 
 // match squares a holding with the pods that are really there.
 func (m *Model) match(s *Site, w *Workload, pods []*manifest.Pod) {
-	h := w.holdings[s.Index]
+	h, space, old := w.holdings[s.Index], m.Fleet.Space, oldPod(w)
 	if len(pods) > 0 {
 		// Admission may have added to the template's request. The smallest
 		// pod is what removing any one of them is sure to free.
-		smallest := slices.MinFunc(pods, func(a, b *manifest.Pod) int {
-			return slices.Compare(member.Request(m.Fleet.Space, &a.Spec), member.Request(m.Fleet.Space, &b.Spec))
+		s.examples[old] = slices.MinFunc(pods, func(a, b *manifest.Pod) int {
+			return slices.Compare(member.Request(space, &a.Spec), member.Request(space, &b.Spec))
 		})
-		h.shape = m.shapes.Resized(h.shape, member.Request(m.Fleet.Space, &smallest.Spec), policy.Counted(m.Fleet.Space, &smallest.Spec))
+		h.shape = m.shapes.Resized(h.shape, member.Request(space, &s.examples[old].Spec), policy.Counted(space, &s.examples[old].Spec))
+	}
+	switch missing := h.pods - countPods(pods); {
+	case missing < 0:
+		s.start.leaving, s.mayLeave[old] = append(s.start.leaving, podCount{old, -missing}), true
+	case w.Kind == "Job": // some have finished
+		h.pods -= missing
+	default:
+		s.seat(seat{old, waiting}, missing)
 	}
 	for _, pod := range pods {
+		at := seat{old, waiting}
 		if node, seated := s.Member.Find(pod.Spec.NodeName); seated {
-			s.host(node, oldPod(w), 1)
-		} else {
-			s.start.pending = append(s.start.pending, podCount{oldPod(w), 1})
+			at.node = int32(node)
 		}
-	}
-	switch missing := h.pods - int64(len(pods)); {
-	case missing < 0:
-		s.start.leaving = append(s.start.leaving, podCount{oldPod(w), -missing})
-	case w.Kind == "Job": // some have finished
-		h.pods = int64(len(pods))
-	default:
-		s.start.pending = append(s.start.pending, podCount{oldPod(w), missing})
+		s.seat(at, pod.Count)
 	}
 }
 
@@ -135,11 +165,11 @@ func (s *Site) imagine(pod podColour, h *holding) {
 	for node, count := range s.Member.Spread(h.shape, h.pods, s.rooms) {
 		if count > 0 {
 			s.rooms[node] = s.rooms[node].With(h.shape, count)
-			s.host(node, pod, count)
+			s.seat(seat{pod, int32(node)}, count)
 			left -= count
 		}
 	}
-	s.start.pending = append(s.start.pending, podCount{pod, left})
+	s.seat(seat{pod, waiting}, left)
 }
 
 // spreadUse takes what the summary says is in use, beyond the imagined pods,
@@ -164,23 +194,5 @@ func (s *Site) spreadUse(space *resources.Space) {
 				room.Uncounted[r] -= taken
 			}
 		}
-	}
-}
-
-// forgetStayers drops the record of where pods are that cannot leave. Nodes
-// that differ only in those are then equal.
-func (m *Model) forgetStayers(s *Site, holders []*Workload) {
-	s.holders, s.mayLeave = holders, map[podColour]bool{}
-	for _, w := range holders {
-		leaves := w.Active() || countOf(s.start.leaving, oldPod(w)) > 0
-		for _, o := range w.First {
-			share, _ := o.Range(s.Index)
-			_, isTarget := o.Share(s.Index)
-			leaves = leaves || w.change(s.Index, share, isTarget && (share > 0 || o.Draw == nil)).remove > 0
-		}
-		s.mayLeave[oldPod(w)] = leaves
-	}
-	for i := range s.rooms {
-		s.rooms[i].Guests = slices.DeleteFunc(s.rooms[i].Guests, func(g member.Guest) bool { return !s.mayLeave[podColour(g.Pod)] })
 	}
 }

@@ -26,7 +26,7 @@ func (a *Analysis) Prediction(ctx context.Context) *result.Prediction {
 		SchemaVersion: result.SchemaVersion,
 		Assumptions:   a.Assumptions(),
 		Workloads:     make([]result.Workload, len(a.Workloads)),
-		Clusters:      a.clusterUse(),
+		Clusters:      a.ClusterUse(),
 		Findings:      []result.Finding{},
 	}
 	parallel.Each(ctx, len(a.Workloads), func(i int) { p.Workloads[i] = a.Result(a.Workloads[i]) })

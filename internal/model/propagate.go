@@ -1,7 +1,6 @@
 package model
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/manifest"
@@ -64,7 +63,7 @@ func (n *petri) newPropagate(workloads []*Workload) *net.Transition[propagation]
 			}
 		},
 		Arcs:     n.propagateArcs(reachOf(workloads)),
-		Describe: n.describePropagation,
+		Describe: func(p propagation) string { return n.describeOutcome(p.workload, p.outcome) },
 		Observe: func(from int, mode propagation) {
 			if n.observe != nil && !mode.observed {
 				mode.observed = true
@@ -88,17 +87,6 @@ func reachOf(workloads []*Workload) []int32 {
 	return reach
 }
 
-func (n *petri) describePropagation(p propagation) string {
-	switch w, o := p.workload, p.outcome; {
-	case o.Status.Refused():
-		return fmt.Sprintf("%s is refused (%s)", w.Name, o.Status)
-	case w.Job == nil:
-		return w.Name + " is left as it is"
-	default:
-		return fmt.Sprintf("%s is scheduled to %s", w.Name, n.DescribeTargets(o.Targets))
-	}
-}
-
 // view returns what the scheduler sees for w in a marking, and the refreshes
 // that come first. ready is false while one of those has to wait for pods.
 func (n *petri) view(m *net.Marking, w *Workload) (view policy.View, refreshes []refreshing, ready bool) {
@@ -120,7 +108,7 @@ func (n *petri) view(m *net.Marking, w *Workload) (view policy.View, refreshes [
 
 // complete fills in the estimates that w does not watch.
 func (n *petri) complete(view policy.View, w *Workload) policy.View {
-	estimates := n.appendEstimates(nil, w)
+	estimates := n.appendEstimates(nil, w.Job)
 	for _, slot := range n.watch(w) {
 		estimates[slot] = view.Estimates[slot]
 	}

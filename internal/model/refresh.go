@@ -179,22 +179,28 @@ func family[T net.Colour](places []net.Place[T], reach []int32) net.Family[T] {
 	return net.Family[T]{Places: places, Reach: reach}
 }
 
+// releasing is a mode of Release.
+type releasing struct {
+	cluster int32
+	held    assumedColour
+}
+
 // newRelease ends an assumption. Karmada does when the share turns healthy or
 // five minutes pass, whether or not the summary has seen it by then.
-func (c *clusterSubnet) newRelease() *net.Transition[assumedColour] {
+func (c *clusterSubnet) newRelease() *net.Transition[releasing] {
 	assumed := c.n.assumed[c.Index]
-	return &net.Transition[assumedColour]{
+	return &net.Transition[releasing]{
 		Name: "Release",
-		Modes: func(m *net.Marking, offer func(assumedColour)) {
+		Modes: func(m *net.Marking, offer func(releasing)) {
 			for colour := range assumed.Tokens(m) {
-				offer(colour)
+				offer(releasing{c.Index, colour})
 			}
 		},
-		Arcs: []net.Arc[assumedColour]{
-			net.Take(net.One(assumed), "share", func(colour assumedColour, flow net.Flow[assumedColour]) { flow.Add(colour, 1) }),
+		Arcs: []net.Arc[releasing]{
+			net.Take(net.One(assumed), "share", func(mode releasing, flow net.Flow[assumedColour]) { flow.Add(mode.held, 1) }),
 		},
-		Describe: func(colour assumedColour) string {
-			replicas := plural(c.n.assumedPalette.Value(colour).replicas, "replica")
+		Describe: func(mode releasing) string {
+			replicas := plural(c.n.assumedPalette.Value(mode.held).replicas, "replica")
 			return "the scheduler stops holding room in " + c.Name + " for " + replicas + " that turned healthy"
 		},
 	}

@@ -70,14 +70,21 @@ func (r *run) settle(c *clusterSubnet) {
 func (r *run) shed(c *clusterSubnet) {
 	for c.canShrink() && !r.leaving[c.Index].Empty(r.marking) {
 		for _, p := range tokens(r.leaving[c.Index], r.marking) {
-			fire(r, c.withdraw, c.surplus(r.marking, p.pod, p.count))
+			r.move(c, c.withdraw, c.surplus(r.marking, p.pod, p.count), -1)
 		}
 	}
 }
 
 func (r *run) seat(c *clusterSubnet, p podCount) {
 	if mode := c.spread(r.marking, p.pod, p.count); mode.count > 0 {
-		fire(r, c.place, mode)
+		r.move(c, c.place, mode, 1)
+	}
+}
+
+func (r *run) move(c *clusterSubnet, t *net.Transition[moving], mode moving, sign int64) {
+	fire(r, t, mode)
+	for i := 0; r.record && i < len(mode.rooms); i++ {
+		c.moved[seat{mode.pod, r.roomPalette.Value(mode.rooms[i].from).Node}] += sign * mode.rooms[i].pods
 	}
 }
 
@@ -116,14 +123,19 @@ func (a *Analysis) expectedScope(needsNodes func(*Site) bool) scope {
 		return s
 	}
 	s.watch = a.watchOf
-	for _, w := range a.Workloads {
+	s.followWatched(a, a.Workloads)
+	return s
+}
+
+// followWatched adds the summaries that some workloads read, and the nodes that those are graded from.
+func (s *scope) followWatched(a *Analysis, workloads []*Workload) {
+	for _, w := range workloads {
 		for _, slot := range a.watchOf(w) {
-			if s.clusters[w.Reach[slot]] |= withSummary; a.Timing == Settled && a.Sites[w.Reach[slot]].Graded() {
+			if s.clusters[w.Reach[slot]] |= withSummary; s.timing != Burst && a.Sites[w.Reach[slot]].Graded() {
 				s.clusters[w.Reach[slot]] = inFull
 			}
 		}
 	}
-	return s
 }
 
 // expectedRun fires the workloads in input order, with ties to the first name

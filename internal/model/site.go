@@ -26,6 +26,13 @@ type Site struct {
 	rooms []member.Room
 	// start is the pods that wait for a node or are on their way out at the start.
 	start load
+	// podsKnown is true if the input lists the pods on known nodes.
+	podsKnown bool
+	// seats counts the pods that workloads have and the strangers. others has
+	// the remaining pods, and examples a real pod of each colour that has one.
+	seats    map[seat]int64
+	others   []*manifest.Pod
+	examples map[podColour]*manifest.Pod
 	// holders has the workloads that have pods here at the start.
 	holders  []*Workload
 	mayLeave map[podColour]bool
@@ -38,7 +45,9 @@ func (s *Site) Graded() bool { return s.Models != nil && !s.Member.Pool }
 
 func (m *Model) addSites(nodes []*manifest.Node, pods []*manifest.Pod) error {
 	for i, c := range m.Fleet.Clusters {
-		m.Sites = append(m.Sites, &Site{Cluster: c, Index: int32(i)})
+		m.Sites = append(m.Sites, &Site{
+			Cluster: c, Index: int32(i), seats: map[seat]int64{}, examples: map[podColour]*manifest.Pod{}, mayLeave: map[podColour]bool{},
+		})
 	}
 	var problems manifest.Problems
 	unknown := map[string]bool{}
@@ -76,7 +85,7 @@ func (m *Model) addSites(nodes []*manifest.Node, pods []*manifest.Pod) error {
 }
 
 func (s *Site) useNodes(space *resources.Space, nodes []*manifest.Node) {
-	s.Member = member.NewCluster(space, nodes)
+	s.Member, s.podsKnown = member.NewCluster(space, nodes), len(s.Pods) > 0
 	for i := range s.Member.Nodes {
 		room := member.Room{Node: int32(i), Free: s.Member.Nodes[i].Allocatable.Clone()}
 		if s.Graded() {
@@ -100,7 +109,7 @@ func (s *Site) usePool(space *resources.Space) {
 		s.Unmeasured, free[r] = append(s.Unmeasured, r), resources.Unlimited
 	}
 	s.Member = member.NewPool(space, free)
-	s.rooms = []member.Room{{Free: free}}
+	s.rooms = []member.Room{{Free: free.Clone()}}
 }
 
 // Measures reports whether the input says anything of the room for a shape.

@@ -24,7 +24,8 @@ func (a *Analysis) sumGrowth() []resources.Vector {
 	return growth
 }
 
-func (a *Analysis) clusterUse() []result.ClusterUse {
+// ClusterUse returns how full each cluster is before and after the expected run.
+func (a *Analysis) ClusterUse() []result.ClusterUse {
 	space, growth := a.Fleet.Space, a.Growth()
 	uses := []result.ClusterUse{}
 	for i, s := range a.Sites {

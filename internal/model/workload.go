@@ -100,7 +100,9 @@ func (m *Model) resolve(w *Workload, rules *sync.Map) {
 	if status == policy.Scheduled && w.Binding == nil {
 		w.Why = "it is new"
 	} else if status == policy.Scheduled {
-		w.Why = w.Rules.Trigger(&w.Spec, w.Binding.Applied)
+		// A binding that is known to be settled is queued only if something touches it.
+		queued := !w.Binding.Settled || m.fleetChanges || w.Template != nil && templateChanges(w)
+		w.Why = w.Rules.Trigger(&w.Spec, w.Binding.Applied, queued)
 	}
 	if status == policy.Scheduled && w.Why != "" {
 		w.Job = w.Rules.Job(w.Spec)
@@ -160,21 +162,21 @@ func (m *Model) hasReplicas(t *manifest.Template) bool {
 func (m *Model) scheduleFirst(ctx context.Context) {
 	parallel.With(ctx, len(m.Workloads), func(estimates *[]int32, i int) {
 		if w := m.Workloads[i]; w.Job != nil {
-			*estimates = m.appendEstimates((*estimates)[:0], w)
+			*estimates = m.appendEstimates((*estimates)[:0], w.Job)
 			w.First = w.Job.Outcomes(policy.View{Estimates: *estimates}, w.Ties)
 		}
 	})
 }
 
 // appendEstimates appends the estimate that the input gives for each cluster in reach.
-func (m *Model) appendEstimates(estimates []int32, w *Workload) []int32 {
-	if !w.Active() {
+func (m *Model) appendEstimates(estimates []int32, j *policy.Job) []int32 {
+	if !j.ReadsCapacity() {
 		return estimates
 	}
-	estimates = slices.Grow(estimates, len(w.Reach))
-	for _, c := range w.Reach {
+	estimates = slices.Grow(estimates, len(j.Reach))
+	for _, c := range j.Reach {
 		cluster := m.Fleet.Clusters[c]
-		estimates = append(estimates, m.Fleet.Estimate(cluster, cluster.Summary, w.Spec.Demand))
+		estimates = append(estimates, m.Fleet.Estimate(cluster, cluster.Summary, j.Demand))
 	}
 	return estimates
 }

@@ -107,3 +107,11 @@ func gateNames(release Release) []string {
 	slices.Sort(names)
 	return names
 }
+
+// KnownTo keeps the Name=bool pairs of the gates that a release has.
+func KnownTo(release Release, pairs []string) []string {
+	return slices.DeleteFunc(slices.Clone(pairs), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return !slices.Contains(gateNames(release), strings.TrimSpace(name))
+	})
+}

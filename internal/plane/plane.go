@@ -63,3 +63,15 @@ func (p Plane) Describe() string {
 	}
 	return text
 }
+
+// EvictionLacks names the switches that are missing for a NoExecute taint to evict, or returns "".
+func (p Plane) EvictionLacks() string {
+	var missing []string
+	if !p.On(Failover) {
+		missing = append(missing, "the feature gate Failover")
+	}
+	if !p.NoExecuteEviction {
+		missing = append(missing, "--enable-no-execute-taint-eviction")
+	}
+	return strings.Join(missing, " and ")
+}

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -125,7 +126,7 @@ func Outranks(challenger, holder *manifest.Policy) bool {
 // when Karmada looks at it again.
 func Edited(p *manifest.Policy) bool {
 	before, _ := p.Before.(*manifest.Policy)
-	return !p.Stored && (before == nil || !equality.Semantic.DeepEqual(before.Spec, p.Spec))
+	return !p.Stored && (before == nil || !bytes.Equal(before.JSON, p.JSON) && !equality.Semantic.DeepEqual(before.Spec, p.Spec))
 }
 
 // ClaimedBy reads a claim from annotations. The key has no name if there is none.

@@ -54,7 +54,7 @@ func (p *pass) assign(selected []candidate, overflow bool) ([]Target, *refusal) 
 			return targets, nil
 		}
 	}
-	return nil, shortOfRoom(int64(p.Replicas-left), p.Replicas)
+	return nil, shortOfRoom(int64(p.Replicas-left), p.Replicas, false)
 }
 
 // tiers splits a list by overflow tier, keeping the order within each.
@@ -69,8 +69,12 @@ func tiers[T any](list []T, tierOf func(T) int32) [][]T {
 	return split
 }
 
-func shortOfRoom(available int64, wanted int32) *refusal {
-	return &refusal{Unschedulable, fmt.Sprintf("the clusters' available replicas %d are not enough for %d more", available, wanted)}
+func shortOfRoom(available int64, wanted int32, more bool) *refusal {
+	message := fmt.Sprintf("the clusters' available replicas %d are not enough for %d", available, wanted)
+	if more {
+		message += " more"
+	}
+	return &refusal{Unschedulable, message}
 }
 
 // mode returns how total is reached from what the selected clusters hold, and
@@ -105,8 +109,8 @@ func (p *pass) divide(selected []candidate, total int32) ([]Target, *refusal) {
 			room += int32(party.weight)
 		}
 		if room < amount {
-			p.trace.divided(selected[0].tier, mode, amount, parties)
-			return nil, shortOfRoom(int64(room), amount)
+			p.trace.divided(selected[0].tier, mode, amount, parties, 0)
+			return nil, shortOfRoom(int64(room), amount, amount < total)
 		}
 	}
 	if p.Strategy == manifest.Aggregated {
@@ -122,7 +126,7 @@ func (p *pass) divide(selected []candidate, total int32) ([]Target, *refusal) {
 	default:
 		p.draw = roundDown(competing, amount)
 	}
-	p.trace.divided(selected[0].tier, mode, amount, parties)
+	p.trace.divided(selected[0].tier, mode, amount, parties, len(competing))
 	targets := make([]Target, 0, min(len(parties), int(total)))
 	for _, party := range parties {
 		if share := mode.kept(party) + party.seats; share > 0 {

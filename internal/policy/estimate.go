@@ -80,3 +80,16 @@ func (s Summary) Deduct(request resources.Vector, count int64) Summary {
 	}
 	return after
 }
+
+// Limit returns the resource that Estimate runs out of first.
+func (f *Fleet) Limit(c *Cluster, s Summary, d Demand) int {
+	if !f.ByModels(c, d) {
+		_, resource := s.Free.Limit(d.Request)
+		return resource
+	}
+	if s.Free[resources.Pods] <= f.ModelFits(s.Nodes, d) || len(s.Nodes) == 0 {
+		return resources.Pods
+	}
+	_, resource := s.Nodes[len(s.Nodes)-1].Free.Limit(d.Request)
+	return resource
+}

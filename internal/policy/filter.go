@@ -87,10 +87,13 @@ func untolerated(taints []corev1.Taint, tolerations []corev1.Toleration) (corev1
 	}, false)
 }
 
+// NotAdmitted is the objection to a cluster outside the affinity.
+const NotAdmitted = "does not match the cluster affinity"
+
 // Objections gives, by cluster, why the filters drop it in one of the groups
 // that are tried, or "" where it passes.
 func (j *Job) Objections(attempt int) []string {
-	objections := slices.Repeat([]string{"does not match the cluster affinity"}, len(j.fleet.Clusters))
+	objections := slices.Repeat([]string{NotAdmitted}, len(j.fleet.Clusters))
 	serves, isTarget := j.fleet.servers(apiKind{j.APIVersion, j.Kind}), j.targetSet()
 	for _, e := range j.groups[j.firstGroup()+attempt].admitted {
 		objections[e.cluster] = j.objection(e, isTarget[e.cluster], serves)

@@ -119,3 +119,10 @@ func (f *Fleet) servers(api apiKind) []bool {
 	f.serving.Store(api, serves)
 	return serves
 }
+
+// Under returns the same clusters and summaries under another release's scheduling rules.
+func (f *Fleet) Under(release plane.Release) *Fleet {
+	other := &Fleet{Plane: f.Plane, Space: f.Space, Clusters: f.Clusters, byName: f.byName, all: f.all, regions: f.regions}
+	other.Plane.Release = release
+	return other
+}

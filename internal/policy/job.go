@@ -131,10 +131,10 @@ func (j *Job) divides() bool {
 	return j.Replicas > 0 || j.IsWorkload() && j.fleet.Plane.Has(plane.EmptyWorkloadsStayHome)
 }
 
-// Trigger says why the scheduler acts on a stored binding that is queued, or
-// returns "" if it leaves the binding as it is. applied is the placement that
-// it last acted on.
-func (r *Rules) Trigger(s *Spec, applied *manifest.Placement) string {
+// Trigger says why the scheduler acts on a stored binding, or returns "" if it
+// leaves the binding as it is. applied is the placement that it last acted on.
+// queued is true if it looks at the binding even though none of that has changed.
+func (r *Rules) Trigger(s *Spec, applied *manifest.Placement, queued bool) string {
 	var assigned int64
 	terminating := false
 	for _, t := range s.Targets {
@@ -148,7 +148,7 @@ func (r *Rules) Trigger(s *Spec, applied *manifest.Placement) string {
 		return "its replica count differs from what is assigned"
 	case s.Fresh:
 		return "a reschedule was requested"
-	case r.Strategy == manifest.Duplicated || !(&Job{Spec: *s, Rules: r}).divides():
+	case (r.Strategy == manifest.Duplicated || !(&Job{Spec: *s, Rules: r}).divides()) && (queued || slices.ContainsFunc(s.Targets, func(t Target) bool { return t.Replicas != s.Replicas })):
 		return "what is copied to each cluster is always scheduled again"
 	case terminating:
 		return "one of its clusters is being removed"
@@ -161,7 +161,7 @@ func placementChanged(now, applied *manifest.Placement, group string) bool {
 	if applied == nil {
 		return true
 	}
-	if equality.Semantic.DeepEqual(now, applied) {
+	if now == applied || equality.Semantic.DeepEqual(now, applied) {
 		return false
 	}
 	inUse := func(p manifest.Placement) *manifest.Placement {

@@ -1,5 +1,7 @@
 package policy
 
+import "math"
+
 // Attempt records the scheduler's work on one affinity group.
 type Attempt struct {
 	Group string
@@ -36,6 +38,8 @@ type Part struct {
 	Cluster     int32
 	Weight      int64
 	Kept, Given int32
+	// Competes is false for a cluster that Aggregated leaves out.
+	Competes bool
 }
 
 // Trace is Schedule, with a record of each group that was tried.
@@ -56,13 +60,39 @@ func (a *Attempt) selected(selected []candidate) {
 	}
 }
 
-func (a *Attempt) divided(tier int32, mode Mode, amount int32, parties []party) {
+func (a *Attempt) divided(tier int32, mode Mode, amount int32, parties []party, competing int) {
 	if a == nil {
 		return
 	}
 	d := Division{Tier: tier, Mode: mode, Amount: amount}
-	for _, p := range parties {
-		d.Parts = append(d.Parts, Part{p.cluster, p.weight, mode.kept(p), p.seats})
+	for i, p := range parties {
+		d.Parts = append(d.Parts, Part{p.cluster, p.weight, mode.kept(p), p.seats, i < competing})
 	}
 	a.Divisions = append(a.Divisions, d)
+}
+
+// Award is one replica going to one cluster, for the quotient weight/Divisor.
+type Award struct {
+	Cluster         int32
+	Weight, Divisor int64
+	// Tied is true if another cluster's claim was equal in all but name.
+	Tied bool
+}
+
+// Awards replays a division under Webster's method, one replica at a time.
+func (d Division) Awards(tie Tie) []Award {
+	var parties []party
+	for _, p := range d.Parts {
+		if p.Competes {
+			parties = append(parties, party{cluster: p.Cluster, weight: p.Weight})
+		}
+	}
+	auction := newAuction(parties, tie, nil)
+	var awards []Award
+	for i := int32(0); i < d.Amount && len(auction.bids) > 0; i++ {
+		won := auction.award(math.MaxInt32)
+		tied := auction.bids[0].quotient == won.quotient && auction.bids[0].seats == won.seats
+		awards = append(awards, Award{won.cluster, parties[won.party].weight, 2*int64(won.seats) + 1, tied})
+	}
+	return awards
 }

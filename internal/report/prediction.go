@@ -43,7 +43,7 @@ func (p *page) workloadRows(w *result.Workload) [][]string {
 			break
 		}
 		c := g[0]
-		replicas := replicasText(w, c)
+		replicas := replicasText(w.CopiedWhole, c)
 		if len(g) > 1 {
 			replicas += " each"
 		}
@@ -111,9 +111,9 @@ func summaryRow(cells []result.Cell, w *result.Workload) []string {
 	return []string{"", "", fmt.Sprintf("%d others", len(cells)), count(replicas) + " in all", rangeText(w, low, high), pendingText(pending, maxPending)}
 }
 
-func replicasText(w *result.Workload, c result.Cell) string {
+func replicasText(copiedWhole bool, c result.Cell) string {
 	text := count(c.Replicas)
-	if w.CopiedWhole {
+	if copiedWhole {
 		text = "copy"
 	}
 	if c.Before != 0 && c.Before != c.Replicas {

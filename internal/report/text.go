@@ -5,6 +5,8 @@ package report
 import (
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -84,7 +86,11 @@ func (p *page) findings(findings []result.Finding) {
 	if len(findings) > 0 {
 		p.gap()
 	}
+	shown := map[string]int{}
 	for _, f := range findings {
+		if shown[f.Rule]++; shown[f.Rule] > maxPerRule && !p.Wide {
+			continue
+		}
 		label := string(f.Severity)
 		if p.Colour {
 			label = "\x1b[1;" + severityColours[f.Severity] + "m" + label + "\x1b[0m"
@@ -94,6 +100,11 @@ func (p *page) findings(findings []result.Finding) {
 		p.line("  %s", f.Message)
 		for i, step := range f.Trace {
 			p.line("    %d. %s", i+1, step)
+		}
+	}
+	for _, rule := range slices.Sorted(maps.Keys(shown)) {
+		if shown[rule] > maxPerRule && !p.Wide {
+			p.line("[%s] has %d more; -o wide lists them.", rule, shown[rule]-maxPerRule)
 		}
 	}
 }

@@ -1,5 +1,7 @@
 package result
 
+import "slices"
+
 // Severity is how much a finding matters.
 type Severity string
 
@@ -20,4 +22,36 @@ type Finding struct {
 	Message  string   `json:"message"`
 	// Trace is a sequence of events that leads to it, where order matters.
 	Trace []string `json:"trace,omitempty"`
+	// Undecided marks what could be neither shown nor ruled out.
+	Undecided bool `json:"undecided,omitzero"`
+}
+
+// Verdict is how a check ends.
+type Verdict string
+
+// The verdicts.
+const (
+	Passed    Verdict = "passed"
+	Failed    Verdict = "failed"
+	Undecided Verdict = "undecided"
+	Invalid   Verdict = "invalid"
+)
+
+// Check is the result of judging every run.
+type Check struct {
+	SchemaVersion int     `json:"schemaVersion"`
+	Verdict       Verdict `json:"verdict"`
+	// Workloads is how many were judged.
+	Workloads   int       `json:"workloads"`
+	Assumptions []string  `json:"assumptions"`
+	Findings    []Finding `json:"findings"`
+	// Rules describes each rule that was applied, and FailOn is the least severity that fails.
+	Rules  map[string]string `json:"-"`
+	FailOn Severity          `json:"-"`
+}
+
+// Reaches reports whether s is at least as severe as threshold. Nothing reaches an unknown one.
+func (s Severity) Reaches(threshold Severity) bool {
+	order := []Severity{Error, Warning, Note}
+	return slices.Index(order, s) <= slices.Index(order, threshold)
 }

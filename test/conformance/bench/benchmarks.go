@@ -17,6 +17,9 @@ var benchmarks = []benchmark{
 	{"scale: 30,000 workloads against 3,000", scale},
 	{"markings: 6 clusters of 10 Duplicated replicas", markings},
 	{"small: the bundled example, and 12 competing workloads", small},
+	{"commands: check, explain and diff against predict", commands},
+	{"decided: 20 of 1,500 workloads change on 40 clusters that are 90% full", decided},
+	{"five: 5 of 5,000 bound workloads change", fiveChange},
 }
 
 func standard(apps int) fleetgen.Estate {

@@ -1,0 +1,85 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/karmadapn/karmadapn/internal/model"
+	"github.com/karmadapn/karmadapn/internal/result"
+)
+
+// Options says what to judge by.
+type Options struct {
+	Rules *RuleSet
+	// Base, if set, is the state before a change. What holds there is not reported again.
+	Base *model.Analysis
+	// FailOn is the least severity that fails the check.
+	FailOn result.Severity
+	// AllowUndecided lets a check pass that could not be decided.
+	AllowUndecided bool
+}
+
+// Run judges every run of an analysis.
+func Run(ctx context.Context, a *model.Analysis, o Options) *result.Check {
+	j := newJudge(a, o.Rules)
+	if o.Base != nil {
+		j.old = newJudge(o.Base, o.Rules).standing()
+	}
+	j.list = NewAdvisories(a, o.Base)
+	j.judge(ctx)
+	if o.Base == nil {
+		j.unusedRules()
+	}
+	return Conclude(j.list, len(a.Workloads), a.Assumptions(), o)
+}
+
+// NewAdvisories returns the advisories that base, which may be nil, does not have.
+func NewAdvisories(a, base *model.Analysis) []result.Finding {
+	if base == nil {
+		return Advisories(a)
+	}
+	old := map[harmKey]bool{}
+	for _, f := range Advisories(base) {
+		if old[advisoryKey(f)] = true; Rule(f.Rule) == NoPolicy || Rule(f.Rule) == Orphaned { // what had no policy cannot lose it
+			old[harmKey{rule: Orphaned, object: f.Object}], old[harmKey{rule: NoPolicy, object: f.Object}] = true, true
+		}
+	}
+	return slices.DeleteFunc(Advisories(a), func(f result.Finding) bool { return old[advisoryKey(f)] })
+}
+
+// Conclude applies the user's severities to findings, and reaches a verdict.
+func Conclude(findings []result.Finding, workloads int, assumptions []string, o Options) *result.Check {
+	c := &result.Check{SchemaVersion: result.SchemaVersion, Verdict: result.Passed, Workloads: workloads, Assumptions: assumptions, Rules: o.Rules.summaries(), FailOn: o.FailOn}
+	for _, f := range findings {
+		if f.Severity = o.Rules.severity(f); f.Severity == ignored {
+			continue
+		}
+		doubtful := f.Undecided && f.Severity.Reaches(o.FailOn)
+		if rule := Rule(f.Rule); rule == NotModelled && f.Severity == result.Warning {
+			f.Undecided, doubtful = true, result.Error.Reaches(o.FailOn)
+		}
+		if f.Undecided && f.Severity == result.Error {
+			f.Severity = result.Warning // nothing has been shown to go wrong
+		}
+		switch {
+		case !f.Undecided && f.Severity.Reaches(o.FailOn):
+			c.Verdict = result.Failed
+		case doubtful && !o.AllowUndecided && c.Verdict == result.Passed:
+			c.Verdict = result.Undecided
+		}
+		c.Findings = append(c.Findings, f)
+	}
+	rank := func(f result.Finding) int {
+		return slices.Index([]bool{f.Severity == result.Error, f.Undecided, f.Severity == result.Warning, true}, true)
+	}
+	slices.SortStableFunc(c.Findings, func(x, y result.Finding) int {
+		return cmp.Or(rank(x)-rank(y), cmp.Compare(x.File, y.File), x.Line-y.Line)
+	})
+	return c
+}
+
+// Invalid is the result of a check whose input could not be used.
+func Invalid(findings []result.Finding) *result.Check {
+	return &result.Check{SchemaVersion: result.SchemaVersion, Verdict: result.Invalid, Findings: findings, Rules: (&RuleSet{}).summaries(), FailOn: result.Error}
+}

@@ -1,0 +1,160 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/karmadapn/karmadapn/internal/model"
+	"github.com/karmadapn/karmadapn/internal/policy"
+	"github.com/karmadapn/karmadapn/internal/result"
+)
+
+// judge turns rules into questions about runs, and the answers into findings.
+type judge struct {
+	findings
+	rules *RuleSet
+	// old has the harm that was there before the change. Only more than that counts.
+	old map[harmKey]int64
+
+	questions []*model.Question
+	// reports each add a finding, if there is one, once the questions have been asked.
+	reports []func()
+}
+
+// harmKey identifies a finding across the two sides of a change.
+type harmKey struct {
+	rule          Rule
+	object, about string
+}
+
+func advisoryKey(f result.Finding) harmKey {
+	key := harmKey{rule: Rule(f.Rule), object: f.Object}
+	// One object can have several of these. The others' wording changes with the placement.
+	if slices.Contains([]Rule{IneffectiveField, UnknownCluster, NotModelled, UnknownField, Unread}, key.rule) {
+		key.about = f.Message
+	}
+	return key
+}
+
+func newJudge(a *model.Analysis, rules *RuleSet) *judge {
+	return &judge{findings: findings{Analysis: a}, rules: rules}
+}
+
+func (j *judge) tests(w *model.Workload) []test {
+	return append(builtInTests(j.Analysis, w), j.rules.tests(j.Analysis, w)...)
+}
+
+// standing returns the harm at the end of the expected run.
+func (j *judge) standing() map[harmKey]int64 {
+	harm := map[harmKey]int64{}
+	for _, w := range j.Workloads {
+		for _, t := range j.tests(w) {
+			harm[harmKey{rule: t.rule, object: w.String()}] = t.harm(j.Expected(w))
+		}
+		for _, t := range j.Expected(w).Targets {
+			if pending := j.Pending(w, t.Cluster); pending > 0 {
+				harm[harmKey{Pending, w.String(), j.Sites[t.Cluster].Name}] = pending
+			}
+		}
+	}
+	j.eachCeiling(func(c ceiling) { harm[c.key()] = c.excess(j.Growth()[c.site.Index]) })
+	return harm
+}
+
+func (j *judge) judge(ctx context.Context) {
+	for _, w := range j.Workloads {
+		for _, t := range j.tests(w) {
+			if !j.rules.silences(t.rule, w.String()) {
+				j.askTest(w, t)
+			}
+		}
+		if !j.rules.silences(Pending, w.String()) {
+			j.askPending(w)
+		}
+	}
+	j.askCeilings()
+	j.Ask(ctx, j.questions)
+	for _, report := range j.reports {
+		report()
+	}
+}
+
+func (j *judge) askTest(w *model.Workload, t test) {
+	old, listable := j.old[harmKey{rule: t.rule, object: w.String()}], j.Listable(w)
+	if !listable && t.worst(&j.Prospects[w.Index].Bounds) <= old {
+		return
+	}
+	q := &model.Question{Workload: w, Binding: func(o *policy.Outcome) bool { return t.harm(o) > old }}
+	j.questions, j.reports = append(j.questions, q), append(j.reports, func() {
+		if q.Answer != nil {
+			j.add(t.rule, w, w.Source, "%s%s", j.inSomeRuns(q), t.describe(q.Answer.Outcome)).Trace = q.Answer.Trace
+		} else if !listable {
+			j.undecided(t.rule, w, t.doubt)
+		}
+	})
+}
+
+// inSomeRuns returns the words that begin a finding which does not hold in every run.
+func (j *judge) inSomeRuns(q *model.Question) string {
+	p := &j.Prospects[q.Workload.Index]
+	if p.Exact && !slices.ContainsFunc(p.Outcomes, func(o *policy.Outcome) bool { return o.Draw != nil || !q.Binding(o) }) {
+		return ""
+	}
+	return "in some runs "
+}
+
+func (j *judge) undecided(rule Rule, w *model.Workload, doubt string) {
+	j.add(rule, w, w.Source, "undecided: there are too many runs to rule out %s, and none was found that shows it", doubt).Undecided = true
+}
+
+// askPending asks about each cluster that may leave a workload's pods pending,
+// and reports them as one finding.
+func (j *judge) askPending(w *model.Workload) {
+	var questions []*model.Question
+	var unmeasured []string
+	for slot, cluster := range w.Reach {
+		s, most := j.Sites[cluster], j.MaxPending(w, slot)
+		if most == 0 {
+			continue
+		}
+		switch old := j.old[harmKey{Pending, w.String(), s.Name}]; {
+		case most <= old:
+		case !s.Measures(w.Delivery(cluster).Shape):
+			unmeasured = append(unmeasured, s.Name)
+		default:
+			questions = append(questions, &model.Question{Workload: w, Site: s, Pending: old})
+		}
+	}
+	if questions != nil || unmeasured != nil {
+		j.questions, j.reports = append(j.questions, questions...), append(j.reports, func() { j.reportPending(w, questions, unmeasured) })
+	}
+}
+
+func (j *judge) reportPending(w *model.Workload, questions []*model.Question, unmeasured []string) {
+	var shown *model.Question
+	var others, open []string
+	for _, q := range questions {
+		switch {
+		case q.Answer == nil:
+			open = append(open, q.Site.Name)
+		case shown == nil:
+			shown = q
+		default:
+			others = append(others, q.Site.Name)
+		}
+	}
+	switch {
+	case shown != nil:
+		verb := map[bool]string{true: "stay", false: "can stay"}[shown.Answer.Expected]
+		text := fmt.Sprintf("%d of its pods %s pending in %s: %s", shown.Answer.Pending, verb, shown.Site.Name, shown.Answer.Why)
+		if others != nil {
+			text += ". Pods can also be left pending in " + model.Enumerate(others, "clusters")
+		}
+		j.add(Pending, w, w.Source, "%s", text).Trace = shown.Answer.Trace
+	case unmeasured != nil:
+		j.add(Pending, w, w.Source, "undecided: the summary of %s does not say how much of what its pods request is free", model.Enumerate(unmeasured, "clusters")).Undecided = true
+	default:
+		j.undecided(Pending, w, "pending pods in "+model.Enumerate(open, "clusters"))
+	}
+}

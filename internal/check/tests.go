@@ -1,0 +1,113 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/karmadapn/karmadapn/internal/model"
+	"github.com/karmadapn/karmadapn/internal/policy"
+)
+
+// test is a rule about one workload's binding.
+type test struct {
+	rule Rule
+	// harm measures how badly an outcome breaks the rule: 0 if it does not.
+	harm func(o *policy.Outcome) int64
+	// describe says how an outcome breaks it.
+	describe func(o *policy.Outcome) string
+	// worst bounds harm from the bounds of a workload whose outcomes are not all known.
+	worst func(b *policy.Bounds) int64
+	// doubt says what could not be ruled out.
+	doubt string
+}
+
+func one(broken bool) int64 {
+	if broken {
+		return 1
+	}
+	return 0
+}
+
+func builtInTests(a *model.Analysis, w *model.Workload) []test {
+	var tests []test
+	statuses := a.Prospects[w.Index].Statuses
+	if statuses.AnyRefused() {
+		tests = append(tests, refusalTest(a, w))
+	}
+	running := w.Spec.Replicas > 0 && slices.ContainsFunc(w.Spec.Targets, func(t policy.Target) bool { return t.Replicas > 0 }) ||
+		w.CopiedWhole() && len(w.Spec.Targets) > 0
+	if running && slices.Contains(statuses.List(), policy.NoClusterFit) {
+		tests = append(tests, removalTest(a, w))
+	}
+	if slices.ContainsFunc(w.Reach, func(c int32) bool { return !a.Sites[c].Ready() }) {
+		tests = append(tests, readinessTest(a, w))
+	}
+	return tests
+}
+
+func refusalTest(a *model.Analysis, w *model.Workload) test {
+	return test{
+		rule:  Unschedulable,
+		harm:  func(o *policy.Outcome) int64 { return one(o.Status.Refused()) },
+		worst: func(*policy.Bounds) int64 { return 1 },
+		doubt: "that Karmada refuses it",
+		describe: func(o *policy.Outcome) string {
+			text := fmt.Sprintf("Karmada refuses it (%s): %s", o.Status, o.Message)
+			if len(o.Targets) > 0 {
+				text += ". It stays on " + a.DescribeTargets(o.Targets)
+			}
+			if totals := a.WithoutModels(w); totals != nil && totals.Status == policy.Scheduled && w.First[0].Status.Refused() {
+				text += ". Resource models count less than the clusters have free; with CustomizedClusterResourceModeling=false it goes to " + a.DescribeTargets(totals.Targets)
+			}
+			return text
+		},
+	}
+}
+
+func removalTest(a *model.Analysis, w *model.Workload) test {
+	return test{
+		rule:  RemovedEverywhere,
+		harm:  func(o *policy.Outcome) int64 { return one(len(o.Targets) == 0) },
+		worst: func(*policy.Bounds) int64 { return 1 },
+		doubt: "that it is removed from every cluster",
+		describe: func(o *policy.Outcome) string {
+			return fmt.Sprintf("it is removed from every cluster (%s), because %s", a.DescribeTargets(w.Spec.Unchanged(0, "").Targets), o.Message)
+		},
+	}
+}
+
+func readinessTest(a *model.Analysis, w *model.Workload) test {
+	unready := func(o *policy.Outcome) (targets []policy.Target, replicas int64) {
+		for _, t := range o.Targets {
+			if !a.Sites[t.Cluster].Ready() && t.Replicas > 0 {
+				targets, replicas = append(targets, t), replicas+int64(t.Replicas)
+			}
+		}
+		return targets, replicas
+	}
+	return test{
+		rule:  UnreadyCluster,
+		doubt: "that replicas end on a cluster that is not Ready",
+		harm: func(o *policy.Outcome) int64 {
+			_, replicas := unready(o)
+			return replicas
+		},
+		worst: func(b *policy.Bounds) (replicas int64) {
+			for slot, cluster := range w.Reach {
+				replicas += int64(b.Spans[slot].Max) * one(!a.Sites[cluster].Ready())
+			}
+			return replicas
+		},
+		describe: func(o *policy.Outcome) string {
+			targets, replicas := unready(o)
+			text := fmt.Sprintf("%d of its replicas are assigned where the cluster is not Ready (%s)", replicas, a.DescribeTargets(targets))
+			switch missing := a.Plane.EvictionLacks(); {
+			case w.Held(targets[0].Cluster) < 0:
+				return text + ". Karmada's scheduler looks only at taints, and none keeps this workload out"
+			case missing != "":
+				return text + ". Karmada does not move them: that needs " + missing + ", and a NoExecute taint on the cluster"
+			}
+			return text + ". Karmada moves them only once the cluster has a NoExecute taint that they do not tolerate"
+		},
+	}
+}

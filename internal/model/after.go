@@ -1,0 +1,166 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	clusterv1 "github.com/karmada-io/api/cluster/v1alpha1"
+	policyv1 "github.com/karmada-io/api/policy/v1alpha1"
+	workv1 "github.com/karmada-io/api/work/v1alpha2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/member"
+	"github.com/karmadapn/karmadapn/internal/policy"
+)
+
+// After returns what the control plane holds once the expected run has ended,
+// some objects have been deleted, and every summary has refreshed.
+func (a *Analysis) After(ctx context.Context, deleted map[manifest.Key]bool) *manifest.Set {
+	r := a.expectedRun(ctx, func(s *Site) bool { return !s.Member.Pool || a.atRisk(s) })
+	if ctx.Err() != nil {
+		return a.Set
+	}
+	return r.after(deleted)
+}
+
+// after is the state that a finished run leaves.
+func (r *run) after(deleted map[manifest.Key]bool) *manifest.Set {
+	rewritten := map[manifest.Key]manifest.Object{}
+	var created []manifest.Object
+	// vacated is true of a workload whose pods go with it.
+	vacated := make([]bool, len(r.Workloads))
+	for _, w := range r.Workloads {
+		if deleted[w.Key] {
+			preserved := w.Claim.Policy != nil && w.Claim.Policy.Spec.PreserveResourcesOnDeletion != nil && *w.Claim.Policy.Spec.PreserveResourcesOnDeletion
+			if vacated[w.Index] = !preserved; w.Binding != nil {
+				rewritten[w.Binding.Key] = nil
+			}
+			continue
+		}
+		if w.Template != nil {
+			t := manifest.Copy(w.Template)
+			t.Annotations = withClaim(t.Annotations, w.Claim.Policy)
+			rewritten[w.Key] = t
+		}
+		if b := r.bindingAfter(w); w.Binding != nil {
+			rewritten[b.Key] = b
+		} else if w.Job != nil {
+			created = append(created, b)
+		}
+	}
+	changes := r.changesBySite(vacated)
+	for _, s := range r.Sites {
+		if !s.Missing {
+			pods, rooms := r.podsAfter(s, vacated)
+			rewritten[s.Key], created = r.clusterAfter(s, changes[s.Index], rooms, deleted[s.Key]), append(created, pods...)
+		}
+	}
+	next := &manifest.Set{Notices: r.Set.Notices, Skipped: r.Set.Skipped}
+	for _, o := range r.Set.Objects {
+		_, isPod := o.(*manifest.Pod)
+		if replacement, changed := rewritten[o.Head().Key]; changed {
+			o = replacement
+		} else if isPod || deleted[o.Head().Key] {
+			o = nil
+		}
+		if o != nil {
+			next.Objects = append(next.Objects, stored(o))
+		}
+	}
+	next.Objects = append(next.Objects, created...)
+	return next
+}
+
+func stored(o manifest.Object) manifest.Object {
+	if h := o.Head(); !h.Stored || h.Before != nil {
+		o = manifest.Copy(o)
+		o.Head().Stored, o.Head().Before = true, nil
+	}
+	return o
+}
+
+func withClaim(annotations map[string]string, p *manifest.Policy) map[string]string {
+	claimed := map[string]string{}
+	maps.Copy(claimed, annotations)
+	delete(claimed, policyv1.PropagationPolicyNameAnnotation)
+	delete(claimed, policyv1.ClusterPropagationPolicyAnnotation)
+	if p != nil && p.Namespace == "" {
+		claimed[policyv1.ClusterPropagationPolicyAnnotation] = p.Name
+	} else if p != nil {
+		claimed[policyv1.PropagationPolicyNameAnnotation], claimed[policyv1.PropagationPolicyNamespaceAnnotation] = p.Name, p.Namespace
+	}
+	return claimed
+}
+
+func (r *run) bindingAfter(w *Workload) *manifest.Binding {
+	b := &manifest.Binding{Header: manifest.Header{Source: w.Source, Stored: true}}
+	b.Key = manifest.Key{Group: manifest.WorkGroup, Kind: "ResourceBinding", Namespace: w.Namespace, Name: fmt.Sprintf("%s-%s.%s", w.Name, w.Kind, w.Group)}
+	b.Spec.Resource = workv1.ObjectReference{APIVersion: w.APIVersion, Kind: w.Kind, Namespace: w.Namespace, Name: w.Name}
+	if w.Binding != nil {
+		b = manifest.Copy(w.Binding)
+	}
+	b.Annotations, b.Settled = withClaim(b.Annotations, w.Claim.Policy), true
+	o := r.outcomes[w.Index]
+	if w.Rules == nil || o.Status == policy.Suspended {
+		return b
+	}
+	b.Spec.Placement, b.Spec.Replicas, b.Spec.ReplicaRequirements = w.Rules.Placement, w.Spec.Replicas, nil
+	if w.Spec.Demand.Stated {
+		b.Spec.ReplicaRequirements = &workv1.ReplicaRequirements{ResourceRequest: r.Fleet.Space.List(w.Spec.Demand.Request)}
+		delete(b.Spec.ReplicaRequirements.ResourceRequest, "pods")
+	}
+	if w.Job == nil {
+		return b
+	}
+	if b.Settled = !o.Status.Refused(); o.Status == policy.Scheduled {
+		b.Spec.RescheduleTriggeredAt, b.Status.LastScheduled = nil, &metav1.Time{}
+	}
+	if o.Status == policy.Scheduled || o.Status == policy.NoClusterFit {
+		b.Applied, b.Status.Group, b.Spec.Clusters = w.Rules.Placement, o.Group, make([]workv1.TargetCluster, len(o.Targets))
+		for i, t := range o.Targets {
+			b.Spec.Clusters[i] = workv1.TargetCluster{Name: r.Sites[t.Cluster].Name, Replicas: t.Replicas}
+		}
+	}
+	return b
+}
+
+// changesBySite lists what the run has done to each cluster's pods, with the vacated workloads gone.
+func (r *run) changesBySite(vacated []bool) [][]shapeCount {
+	seen := make([][]shapeCount, len(r.Sites))
+	for _, w := range r.Workloads {
+		o := r.outcomes[w.Index]
+		if vacated[w.Index] {
+			o = &policy.Outcome{}
+		}
+		for _, c := range w.changes(o) {
+			shapes := c.shapes()
+			seen[c.cluster] = append(seen[c.cluster], shapes[:]...)
+		}
+	}
+	return seen
+}
+
+// clusterAfter returns a cluster with its summary refreshed. A deleted one
+// stays as terminating, which is what has its workloads scheduled again.
+func (r *run) clusterAfter(s *Site, changes []shapeCount, rooms []member.Room, deleted bool) *manifest.Cluster {
+	c := manifest.Copy(s.Cluster.Cluster)
+	if c.Deleting = c.Deleting || deleted; c.Status.ResourceSummary == nil || len(changes) == 0 {
+		return c
+	}
+	space, summary := r.Fleet.Space, r.takeIn(s.Summary, changes)
+	status := &clusterv1.ResourceSummary{Allocatable: c.Status.ResourceSummary.Allocatable, AllocatableModelings: c.Status.ResourceSummary.AllocatableModelings}
+	status.Allocated = space.List(space.Vector(status.Allocatable).Plus(summary.Free, -1))
+	if s.Graded() {
+		summary.Nodes, _ = s.regrade(func(yield func(member.Room, int64) bool) {
+			_ = slices.ContainsFunc(rooms, func(room member.Room) bool { return !yield(room, 1) })
+		})
+	}
+	if s.Models != nil {
+		status.AllocatableModelings = s.Models.Modelings(summary.Nodes)
+	}
+	c.Status.ResourceSummary = status
+	return c
+}

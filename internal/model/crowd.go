@@ -1,0 +1,93 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/karmadapn/karmadapn/internal/member"
+	"github.com/karmadapn/karmadapn/internal/net"
+)
+
+// crowds finds orders of placing pods that leave some of them pending.
+type crowds struct {
+	*Analysis
+	// budget is how many more markings may be searched.
+	budget int
+	// known has the findings for the loads of the current run.
+	known map[*Site]*crowd
+}
+
+// crowd is what is known of one load on one cluster.
+type crowd struct {
+	bound, reached stuckPods
+	why            map[*member.Shape]string
+	tried          map[*member.Shape]bool
+	searched       bool
+}
+
+func (c *crowds) forget() { c.known = map[*Site]*crowd{} }
+
+// crowdOut returns how many of w's pods some order of placing a load leaves
+// pending. Equal pods can trade places, so any stuck ones may be w's.
+func (c *crowds) crowdOut(ctx context.Context, s *Site, l load, w *Workload) (pending int64, why string) {
+	if c.known[s] == nil {
+		c.known[s] = &crowd{bound: c.boundStuck(s, l), reached: stuckPods{}, why: map[*member.Shape]string{}, tried: map[*member.Shape]bool{}}
+	}
+	found := c.known[s]
+	own := []podCount{{newPod(w), countOf(l.pending, newPod(w))}, {oldPod(w), countOf(l.pending, oldPod(w)) - countOf(l.leaving, oldPod(w))}}
+	for _, b := range c.batches(s, slices.DeleteFunc(own, func(p podCount) bool { return p.count <= 0 })) {
+		if !found.tried[b.Shape] && found.reached[b.Shape] < found.bound[b.Shape] {
+			found.tried[b.Shape] = true
+			c.placeLast(s, l, b.Shape, found)
+		}
+		if found.reached[b.Shape] == 0 && found.bound[b.Shape] > 0 && !found.searched {
+			c.search(ctx, s, l, found)
+		}
+		if stuck := min(b.Count, found.reached[b.Shape]); stuck > 0 {
+			pending, why = pending+stuck, found.why[b.Shape]
+		}
+	}
+	return pending, why
+}
+
+// placeLast places the other pods first, from the largest and then from the smallest.
+func (c *crowds) placeLast(s *Site, l load, last *member.Shape, found *crowd) {
+	n := c.placingNet(s, l, true)
+	subnet := n.subnets[s.Index]
+	for _, direction := range []int{-1, 1} {
+		r := &run{petri: n, marking: n.start.Clone()}
+		r.shed(subnet)
+		pods := tokens(n.pending[s.Index], r.marking)
+		slices.SortStableFunc(pods, func(a, b podCount) int {
+			x, y := c.shape(s, a.pod), c.shape(s, b.pod)
+			return cmp.Or(compareBool(x == last, y == last), direction*slices.Compare(x.Request, y.Request))
+		})
+		for _, p := range pods {
+			r.seat(subnet, p)
+		}
+		if found.note(subnet, r.marking); found.reached[last] == found.bound[last] {
+			return
+		}
+	}
+}
+
+// note records the stuck pods of a final marking.
+func (found *crowd) note(c *clusterSubnet, final *net.Marking) {
+	for _, b := range c.n.batches(c.Site, tokens(c.n.pending[c.Index], final)) {
+		if b.Count > found.reached[b.Shape] {
+			rooms, _ := c.eachRoom(final)
+			found.reached[b.Shape], found.why[b.Shape] = b.Count, c.Member.WhyNot(b.Shape, rooms)
+		}
+	}
+}
+
+func (c *crowds) search(ctx context.Context, s *Site, l load, found *crowd) {
+	found.searched = true
+	if search := c.searchPlacing(ctx, s, l, c.budget/2); search != nil {
+		c.budget -= search.graph.Markings()
+		for _, final := range search.graph.Final {
+			found.note(search.clusterSubnet, search.graph.Marking(final))
+		}
+	}
+}

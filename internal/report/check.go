@@ -1,0 +1,56 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/karmadapn/karmadapn/internal/result"
+)
+
+// maxPerRule is how many findings of one rule are shown before the rest are counted.
+const maxPerRule = 20
+
+// Check writes the findings and the verdict.
+func Check(out io.Writer, c *result.Check, style Style) error {
+	p := &page{Style: style, out: out}
+	p.findings(c.Findings)
+	p.list("Assumptions", c.Assumptions)
+	p.gap()
+	p.line("%s", verdictLine(c))
+	return p.err
+}
+
+func verdictLine(c *result.Check) string {
+	counts := map[string]int{}
+	for _, f := range c.Findings {
+		if f.Undecided {
+			counts["undecided"]++
+		} else {
+			counts[string(f.Severity)]++
+		}
+	}
+	parts := []string{plural(c.Workloads, "workload")}
+	for _, kind := range []string{"error", "undecided", "warning", "note"} {
+		if counts[kind] > 0 {
+			parts = append(parts, strings.Replace(plural(counts[kind], kind), "undecideds", "undecided", 1))
+		}
+	}
+	return fmt.Sprintf("Check %s: %s.", c.Verdict, strings.Join(parts, ", "))
+}
+
+func plural[T ~int | ~int64](n T, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return count(n) + " " + noun + "s"
+}
+
+// fullText is a finding's message with its trace, one step to a line.
+func fullText(f result.Finding) string {
+	lines := []string{Plain(strings.TrimPrefix(f.Object+": "+f.Message, ": "))}
+	for i, step := range f.Trace {
+		lines = append(lines, fmt.Sprintf("%d. %s", i+1, Plain(step)))
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,102 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/karmadapn/karmadapn/internal/result"
+)
+
+var diffHeader = []string{"WORKLOAD", "CHANGE", "CLUSTER", "BEFORE", "AFTER", "CAN BE", "PENDING"}
+
+// Diff writes what a change does to each workload, removals first.
+func Diff(out io.Writer, d *result.Diff, style Style) error {
+	p := &page{Style: style, out: out}
+	p.line("%s", diffSummary(d))
+	var rows [][]string
+	var notes []string
+	for i := range d.Workloads {
+		rows, notes = append(rows, diffRows(&d.Workloads[i], style.Wide)...), append(notes, diffNotes(&d.Workloads[i])...)
+	}
+	p.table(slices.Clone(diffHeader), rows)
+	p.list("Also", notes)
+	p.clusterUse(d.Clusters)
+	p.findings(d.Findings)
+	if len(d.Workloads) > 0 {
+		p.list("Assumptions", d.Assumptions)
+	}
+	return p.err
+}
+
+func diffSummary(d *result.Diff) string {
+	if len(d.Workloads) == 0 {
+		return "No placement changes."
+	}
+	var total result.WorkloadDiff
+	for _, w := range d.Workloads {
+		if !w.CopiedWhole {
+			total.Removed, total.Moved, total.Added = total.Removed+w.Removed, total.Moved+w.Moved, total.Added+w.Added
+		}
+	}
+	return fmt.Sprintf("%s changed: %s removed, %d moved, %d added.", plural(len(d.Workloads), "workload"), plural(total.Removed, "replica"), total.Moved, total.Added)
+}
+
+func changeText(w *result.WorkloadDiff) string {
+	if w.Change != "changed" {
+		return w.Change
+	}
+	var parts []string
+	for i, number := range []int64{w.Removed, w.Moved, w.Added} {
+		if number > 0 {
+			parts = append(parts, count(number)+" "+[]string{"removed", "moved", "added"}[i])
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "stays")
+}
+
+func diffRows(w *result.WorkloadDiff, wide bool) [][]string {
+	replicas := func(share int32, effective int64) string {
+		if w.CopiedWhole && share > 0 {
+			return replicasText(true, result.Cell{Effective: effective})
+		}
+		return replicasText(false, result.Cell{Replicas: share, Effective: effective})
+	}
+	cells := w.Clusters
+	if !wide && len(cells) > maxRows {
+		cells = slices.DeleteFunc(slices.Clone(cells), func(c result.CellDiff) bool { return c.Before == c.After && c.Pending == 0 })
+		cells = cells[:min(len(cells), maxRows)]
+	}
+	var rows [][]string
+	for _, c := range cells {
+		rows = append(rows, []string{
+			"", "", c.Name, replicas(c.Before, c.EffectiveBefore), replicas(c.After, c.EffectiveAfter),
+			rangeText(&result.Workload{Exact: w.Exact, Varies: w.Varies}, c.Min, c.Max), pendingText(c.Pending, c.MaxPending),
+		})
+	}
+	if hidden := len(w.Clusters) - len(cells); hidden > 0 || rows == nil {
+		rest := "-"
+		if hidden > 0 {
+			rest = fmt.Sprintf("%d more", hidden)
+		}
+		rows = append(rows, []string{"", "", rest, "", "", "", ""})
+	}
+	rows[0][0], rows[0][1] = w.String(), changeText(w)
+	return rows
+}
+
+func diffNotes(w *result.WorkloadDiff) []string {
+	var notes []string
+	if w.Status.After != "" && w.Status.After != w.Status.Before && (w.Status.After != "Scheduled" || w.Status.Before != "") {
+		notes = append(notes, strings.TrimSuffix(fmt.Sprintf("%s is now %s: %s", w, w.Status.After, w.Message), ": "))
+	}
+	if w.Policy != nil {
+		notes = append(notes, fmt.Sprintf("%s: its policy changes from %s to %s", w, w.Policy.Before, w.Policy.After))
+	}
+	if w.Requests != nil {
+		notes = append(notes, fmt.Sprintf("%s: each pod's requests change from %s to %s", w, w.Requests.Before, w.Requests.After))
+	}
+	return notes
+}

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/karmadapn/karmadapn/internal/fleetgen"
+)
+
+func appFile(dir string, i int) string {
+	return filepath.Join(dir, "apps", fmt.Sprintf("app-%05d.yaml", i))
+}
+
+// edited copies an estate's apps, and changes some of them.
+func edited(e fleetgen.Estate, from, to string, seed uint64, changes int) error {
+	if err := os.CopyFS(filepath.Join(to, "apps"), os.DirFS(filepath.Join(from, "apps"))); err != nil {
+		return err
+	}
+	for _, i := range rand.New(rand.NewPCG(seed, 4)).Perm(e.Apps)[:changes] {
+		if err := e.Edited(i, seed).Write(appFile(to, i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// running writes an estate with state/, in which every app is bound as it would be on a roomy fleet.
+func (b *bench) running(name string, e fleetgen.Estate) string {
+	return b.input(name, func(dir string) error {
+		roomy := e
+		roomy.Machines, roomy.Used, roomy.Models, roomy.Nodes = 200, 0, false, false
+		must(roomy.Write(dir))
+		var prediction struct {
+			Workloads []struct {
+				Clusters []struct {
+					Name     string
+					Replicas int32
+				}
+			}
+		}
+		must(json.Unmarshal(output([]string{"predict", "-f", dir, "--timing", "settled", "-o", "json"}), &prediction))
+		var state fleetgen.Fleet
+		for i, w := range prediction.Workloads {
+			shares := map[string]int32{}
+			for _, c := range w.Clusters {
+				if c.Replicas > 0 {
+					shares[c.Name] = c.Replicas
+				}
+			}
+			state = append(state, e.Stored(i, shares)...)
+		}
+		clusters, _ := e.Members()
+		return append(clusters, state...).Export(filepath.Join(dir, "state", "all.yaml"))
+	})
+}
+
+func commands(b *bench) {
+	e := standard(2000)
+	dir := b.estate("fleet", e)
+	head := b.input("fleet-head", func(to string) error { return edited(e, dir, to, 1, 20) })
+	base := predict(dir)
+	show("predict", base)
+	for _, c := range []struct {
+		most float64
+		args []string
+	}{
+		{1.5, []string{"check", "-f", dir}},
+		{1.5, []string{"explain", "app-00002", "-f", dir}},
+		{2.5, []string{"diff", "--base", filepath.Join(dir, "apps"), "-f", head, "--state", filepath.Join(dir, "clusters.yaml")}},
+	} {
+		took := ours(append(c.args, "-o", "json")...)
+		target(fmt.Sprintf("%s: %.2fx", c.args[0], took.over(base)), fmt.Sprintf("%.1fx", c.most), took.over(base) <= c.most)
+	}
+}
+
+func decided(b *bench) {
+	const changes = 40
+	for _, machines := range []int{3, 10, 40} {
+		for _, models := range []bool{false, true} {
+			e := fleetgen.Estate{Seed: 2, Clusters: 40, Apps: 1500, Machines: machines, Used: 90, Models: models}
+			dir := b.running(fmt.Sprint("full-", machines, "-", models), e)
+			statuses, good, slowest := map[int]int{}, 0, time.Duration(0)
+			for seed := range uint64(changes) {
+				head := b.input(fmt.Sprint("full-head-", seed), func(to string) error { return edited(e, dir, to, seed, 20) })
+				cmd, start := exec.Command(*binary, "check", "--state", filepath.Join(dir, "state"), "--base", filepath.Join(dir, "apps"), "-f", head), time.Now()
+				_ = cmd.Run() // the status is the result
+				took, status := time.Since(start), cmd.ProcessState.ExitCode()
+				if statuses[status]++; status <= 1 && took < 2*time.Second {
+					good++
+				}
+				slowest = max(slowest, took)
+			}
+			show(fmt.Sprintf("%d nodes a cluster, resource models %t", machines, models), fmt.Sprintf("%d pass, %d fail, slowest %.2f s", statuses[0], statuses[1], slowest.Seconds()))
+			target(fmt.Sprintf("%d of %d decided within 2 s", good, changes), "95%", good*100 >= changes*95)
+		}
+	}
+}
+
+func fiveChange(b *bench) {
+	e := standard(5000)
+	dir, exact := b.running("bound", e), 0
+	var args []string
+	for seed := range uint64(20) {
+		head := b.input(fmt.Sprint("five-", seed), func(to string) error {
+			for _, i := range rand.New(rand.NewPCG(seed, 5)).Perm(e.Apps)[:5] {
+				must(e.Edited(i, seed).Write(appFile(to, i)))
+			}
+			return nil
+		})
+		if args = []string{"predict", "--state", filepath.Join(dir, "state"), "-f", head, "-o", "json"}; !bytes.Contains(output(args), []byte(`"exact": false`)) {
+			exact++
+		}
+	}
+	show("predict", ours(args...))
+	target(fmt.Sprintf("%d of 20 changes are exact", exact), "all", exact == 20)
+}
