@@ -1,10 +1,12 @@
-# The lint version is pinned here only.
+# Tool versions are pinned here only.
 LINT_VERSION := v2.12.2
 LINT := $(CURDIR)/.tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+ACTIONLINT_VERSION := v1.7.12
+ACTIONLINT := $(CURDIR)/.tools/actionlint-$(ACTIONLINT_VERSION)/actionlint
 MODULES := . test/conformance
 CASES ?= 20000
 
-.PHONY: build test lint conformance bench
+.PHONY: build test lint lint-action conformance bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/karmadapn ./cmd/karmadapn
@@ -15,7 +17,15 @@ test:
 $(LINT):
 	GOBIN=$(dir $(LINT)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 
-lint: $(LINT)
+$(ACTIONLINT):
+	GOBIN=$(dir $(ACTIONLINT)) go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION)
+
+# actionlint checks an action through a workflow that uses it, so this lays one out.
+lint-action: $(ACTIONLINT)
+	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && mkdir -p $$dir/.git $$dir/.github/workflows $$dir/tools/karmadapn && \
+	cp action.yml $$dir/tools/karmadapn && cp ci/github-workflow.yml $$dir/.github/workflows && cd $$dir && $(ACTIONLINT)
+
+lint: $(LINT) lint-action
 	@unformatted=$$(gofmt -l cmd internal test); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
 	for module in $(MODULES); do (cd $$module && go vet ./... && $(LINT) run --config $(CURDIR)/.golangci.yaml) || exit 1; done
 

@@ -31,9 +31,19 @@ func TestScripts(t *testing.T) {
 		Dir:           "testdata/script",
 		UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
+			env.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+			for _, who := range []string{"AUTHOR", "COMMITTER"} {
+				env.Setenv("GIT_"+who+"_NAME", "test")
+				env.Setenv("GIT_"+who+"_EMAIL", "test@example.test")
+			}
+			root, err := filepath.Abs("../..")
+			if err != nil {
+				return err
+			}
+			env.Setenv("ROOT", root)
 			return os.CopyFS(filepath.Join(env.WorkDir, "data"), os.DirFS("../../testdata"))
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "placed": placed, "replace": replace, "app": app},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "placed": placed, "replace": replace, "app": app, "sarif": validSARIF},
 	})
 }
 

@@ -45,6 +45,7 @@ func (e Estate) Members() (clusters Fleet, members []Fleet) {
 			m.usedMemory = m.memory * min(100, d.between(max(0, e.Used-15), e.Used)) / 100 / pods * pods
 			machines[k] = m
 		}
+		d := newDice(e.Seed<<16 + uint64(i)) // so that a cluster is the same place whatever its size
 		c, region := cluster(name, machines, e.Models), estateRegions[i%len(estateRegions)]
 		Dig(c, "metadata")["labels"] = Object{"env": pick(d, "prod", "prod", "staging"), "tier": fmt.Sprint("tier-", i%5)}
 		spec := Dig(c, "spec")

@@ -15,6 +15,8 @@ import (
 type hunt struct {
 	*Analysis
 	open []*Question
+	// asked is how many questions there were, with those already answered.
+	asked int
 	// movers has the workloads whose scheduling can change something.
 	movers []*Workload
 	net    func() *petri
@@ -25,7 +27,7 @@ type hunt struct {
 }
 
 func (a *Analysis) newHunt(open []*Question) *hunt {
-	h := &hunt{Analysis: a, open: open, random: rand.New(rand.NewPCG(1, 2)), crowds: crowds{Analysis: a, budget: a.MaxMarkings / 8}}
+	h := &hunt{Analysis: a, open: open, asked: len(open), random: rand.New(rand.NewPCG(1, 2)), crowds: crowds{Analysis: a, budget: a.MaxMarkings / 8}}
 	pairs := 0.0
 	for _, w := range a.Workloads {
 		moves := len(a.watchOf(w)) > 0 || w.First[0].Draw != nil
@@ -63,7 +65,10 @@ func (h *hunt) run(ctx context.Context) {
 	sensitive := slices.ContainsFunc(h.movers, func(w *Workload) bool { return len(h.watchOf(w)) > 0 || w.First[0].Draw != nil })
 	for ; sensitive && h.runs > 0 && len(h.open) > 0 && ctx.Err() == nil; h.runs-- {
 		r, events := h.directed(h.open[h.random.IntN(len(h.open))])
-		h.inspect(ctx, events, r.outcomes, nil, false)
+		// Once one thing is known to go wrong, the rest only add detail.
+		if h.inspect(ctx, events, r.outcomes, nil, false); len(h.open) < h.asked {
+			h.runs -= 7
+		}
 	}
 }
 

@@ -47,7 +47,13 @@ func (a *Analysis) Ask(ctx context.Context, questions []*Question) {
 		}
 	}
 	if len(open) > 0 {
-		a.newHunt(open).run(ctx)
+		h := a.newHunt(open)
+		for _, q := range questions {
+			if q.Answer != nil {
+				h.asked++
+			}
+		}
+		h.run(ctx)
 	}
 }
 

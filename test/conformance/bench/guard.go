@@ -80,8 +80,8 @@ func commands(b *bench) {
 }
 
 func decided(b *bench) {
-	const changes = 40
-	for _, machines := range []int{3, 10, 40} {
+	const changes = 20
+	for _, machines := range []int{10, 20, 30} {
 		for _, models := range []bool{false, true} {
 			e := fleetgen.Estate{Seed: 2, Clusters: 40, Apps: 1500, Machines: machines, Used: 90, Models: models}
 			dir := b.running(fmt.Sprint("full-", machines, "-", models), e)

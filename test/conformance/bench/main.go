@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -84,6 +85,9 @@ func (c cost) over(other cost) float64 { return c.time.Seconds() / other.time.Se
 
 // measure runs a command up to seven times within five seconds, discarding its output.
 func measure(program string, args ...string) cost {
+	// A child's peak memory starts from this process's, so bring that down first.
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0o200)
 	var best cost
 	for runs, began := 0, time.Now(); runs < 7 && time.Since(began) < 5*time.Second; runs++ {
 		cmd := exec.Command(program, args...)
