@@ -96,7 +96,7 @@ func within(part, whole any) bool {
 func sameAmounts(a, b any) bool {
 	var lists [2]map[string]resource.Quantity
 	for i, value := range []any{a, b} {
-		if text, err := json.Marshal(value); err != nil || hugeExponent.Match(text) || json.Unmarshal(text, &lists[i]) != nil {
+		if text, err := json.Marshal(value); err != nil || CheckQuantities(text) != nil || json.Unmarshal(text, &lists[i]) != nil {
 			return false
 		}
 	}

@@ -190,6 +190,16 @@ func (d *decoder) number(n *yaml.Node, v reflect.Value) {
 // Kubernetes's parser works through such an exponent digit by digit.
 var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{3}`)
 
+// CheckQuantities refuses JSON with an amount that would take Kubernetes's parser minutes.
+func CheckQuantities(text []byte) error {
+	if absurd := absurdQuantity.Find(text); absurd != nil {
+		return fmt.Errorf("%s is not a usable quantity", absurd)
+	}
+	return nil
+}
+
+var absurdQuantity = regexp.MustCompile(`"[-+]?[\d.]+[eE][-+]?\d{5,}"`)
+
 func (d *decoder) custom(n *yaml.Node, target json.Unmarshaler) {
 	quantity, isQuantity := target.(*resource.Quantity)
 	if !isQuantity {

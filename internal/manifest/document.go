@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -38,7 +39,7 @@ func (s *stream) object(n *yaml.Node, apiVersion, kind string) {
 	if d.strict && !d.Stored {
 		d.faults, d.unknown = append(d.faults, d.unknown...), nil
 	}
-	slices.SortStableFunc(d.faults, func(a, b fault) int { return a.line - b.line })
+	slices.SortStableFunc(d.faults, func(a, b fault) int { return cmp.Or(a.line-b.line, cmp.Compare(a.field, b.field)) })
 	for _, f := range d.faults {
 		s.problems = append(s.problems, d.problem(f))
 	}

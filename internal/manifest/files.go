@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/karmadapn/karmadapn/internal/kustomize"
 )
 
 // Path is a file, a directory or "-" to be read, and what its objects are.
@@ -22,6 +24,13 @@ type Path struct {
 	Member string
 	// Root, if set, is a copy of the path Origin. Messages name Origin in its place.
 	Root, Origin string
+	// Kustomize marks a directory that is to be built.
+	Kustomize bool
+
+	// line, if set, stands for every line of an object that was built.
+	line int
+	// unlisted marks a file beside a kustomization that does not list it.
+	unlisted bool
 }
 
 func (p Path) shown() string {
@@ -34,7 +43,9 @@ func (p Path) shown() string {
 // file is one stream of documents.
 type file struct {
 	Path
-	open func() ([]byte, error)
+	// actual is where it is on disk, if it is.
+	actual string
+	open   func() ([]byte, error)
 }
 
 const stdinName = "<stdin>"
@@ -44,6 +55,9 @@ type finder struct {
 	*Reader
 	files    []file
 	problems Problems
+	notices  []Notice
+	// kustomizations has those that were met under the current path.
+	kustomizations []Path
 	// visited holds the directories of the current path, which a link may lead back to.
 	visited map[string]bool
 }
@@ -51,16 +65,24 @@ type finder struct {
 func (f *finder) add(p Path) {
 	if p.Name == "-" {
 		p.Name = stdinName
-		f.files = append(f.files, file{p, func() ([]byte, error) { return f.readAll(f.Stdin, 0) }})
+		f.files = append(f.files, file{Path: p, open: func() ([]byte, error) { return f.readAll(f.Stdin, 0) }})
 		return
 	}
 	info, err := os.Stat(p.Name)
 	switch {
 	case err != nil:
 		f.fail(p.Name, err)
+	case !info.IsDir() && kustomize.IsFile(p.Name):
+		p.Name = filepath.Dir(p.Name)
+		f.build(p)
+	case p.Kustomize:
+		f.build(p)
 	case info.IsDir():
-		f.visited = map[string]bool{}
-		f.walk(p, p.Name)
+		from := len(f.files)
+		f.visited, f.kustomizations = map[string]bool{}, nil
+		if f.walk(p, p.Name); f.kustomizations != nil {
+			f.buildTree(from)
+		}
 	default:
 		f.addFile(p)
 	}
@@ -69,7 +91,7 @@ func (f *finder) add(p Path) {
 func (f *finder) addFile(p Path) {
 	actual := p.Name
 	p.Name = p.shown()
-	f.files = append(f.files, file{p, func() ([]byte, error) { return f.ReadFile(actual) }})
+	f.files = append(f.files, file{p, actual, func() ([]byte, error) { return f.ReadFile(actual) }})
 }
 
 func (f *finder) walk(dir Path, root string) {
@@ -107,8 +129,13 @@ func (f *finder) visit(p Path, mode fs.FileMode, root string) {
 	switch {
 	case mode.IsDir():
 		f.walk(p, root)
-	case mode.IsRegular() && isManifestName(p.Name):
+	case !mode.IsRegular():
+	case kustomize.IsFile(p.Name):
+		f.kustomizations = append(f.kustomizations, p)
+	case isManifestName(p.Name):
 		f.addFile(p)
+	case slices.Contains(templateSuffixes, filepath.Ext(p.Name)):
+		f.noteTemplate(p)
 	}
 }
 

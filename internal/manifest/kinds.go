@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ const (
 	ClusterGroup = "cluster.karmada.io"
 	PolicyGroup  = "policy.karmada.io"
 	WorkGroup    = "work.karmada.io"
+	ConfigGroup  = "config.karmada.io"
 )
 
 // kindReader reads one kind in the version that Karmada serves.
@@ -24,24 +24,30 @@ type kindReader struct {
 
 // planeKinds are the kinds of the control plane that are more than a plain template.
 var planeKinds = map[schema.GroupKind]kindReader{
-	{Group: ClusterGroup, Kind: "Cluster"}:                 {"v1alpha1", readCluster},
-	{Group: PolicyGroup, Kind: "PropagationPolicy"}:        {"v1alpha1", readPolicy},
-	{Group: PolicyGroup, Kind: "ClusterPropagationPolicy"}: {"v1alpha1", readPolicy},
-	{Group: WorkGroup, Kind: "ResourceBinding"}:            {"v1alpha2", readBinding},
-	{Group: WorkGroup, Kind: "ClusterResourceBinding"}:     {"v1alpha2", readBinding},
-	{Group: "apps", Kind: "Deployment"}:                    {"v1", readDeployment},
-	{Group: "apps", Kind: "StatefulSet"}:                   {"v1", readStatefulSet},
-	{Group: "apps", Kind: "ReplicaSet"}:                    {"v1", readReplicaSet},
-	{Group: "apps", Kind: "DaemonSet"}:                     {"v1", readDaemonSet},
-	{Group: "batch", Kind: "Job"}:                          {"v1", readJob},
-	{Kind: "Pod"}:                                          {"v1", readPodTemplate},
-	{Kind: "Node"}:                                         {"v1", readStrayNode},
+	{Group: ClusterGroup, Kind: "Cluster"}:                                {"v1alpha1", readCluster},
+	{Group: PolicyGroup, Kind: "PropagationPolicy"}:                       {"v1alpha1", readPolicy},
+	{Group: PolicyGroup, Kind: "ClusterPropagationPolicy"}:                {"v1alpha1", readPolicy},
+	{Group: WorkGroup, Kind: "ResourceBinding"}:                           {"v1alpha2", readBinding},
+	{Group: WorkGroup, Kind: "ClusterResourceBinding"}:                    {"v1alpha2", readBinding},
+	{Group: PolicyGroup, Kind: "OverridePolicy"}:                          {"v1alpha1", readOverride},
+	{Group: PolicyGroup, Kind: "ClusterOverridePolicy"}:                   {"v1alpha1", readOverride},
+	{Group: PolicyGroup, Kind: "FederatedResourceQuota"}:                  {"v1alpha1", readFederatedQuota},
+	{Group: ConfigGroup, Kind: "ResourceInterpreterCustomization"}:        {"v1alpha1", readInterpreter},
+	{Group: ConfigGroup, Kind: "ResourceInterpreterWebhookConfiguration"}: {"v1alpha1", readWebhooks},
+	{Group: "apps", Kind: "Deployment"}:                                   {"v1", readDeployment},
+	{Group: "apps", Kind: "StatefulSet"}:                                  {"v1", readStatefulSet},
+	{Group: "apps", Kind: "ReplicaSet"}:                                   {"v1", readReplicaSet},
+	{Group: "apps", Kind: "DaemonSet"}:                                    {"v1", readDaemonSet},
+	{Group: "batch", Kind: "Job"}:                                         {"v1", readJob},
+	{Kind: "Pod"}:                                                         {"v1", readPodTemplate},
+	{Kind: "Node"}:                                                        {"v1", readStrayNode},
 }
 
 // memberKinds are the kinds that matter inside a member cluster.
 var memberKinds = map[schema.GroupKind]kindReader{
-	{Kind: "Node"}: {"v1", readNode},
-	{Kind: "Pod"}:  {"v1", readPod},
+	{Kind: "Node"}:          {"v1", readNode},
+	{Kind: "Pod"}:           {"v1", readPod},
+	{Kind: "ResourceQuota"}: {"v1", readQuota},
 }
 
 func isKnownKind(apiVersion, kind string) bool {
@@ -68,8 +74,8 @@ func misnamed(h *Header) string {
 	}
 	// Real groups of custom kinds have a dot, so these are old or mistyped.
 	mistyped := !strings.Contains(h.Group, ".") || strings.Contains(h.Group, "karmada")
-	for _, known := range slices.SortedFunc(maps.Keys(planeKinds), func(a, b schema.GroupKind) int { return strings.Compare(a.Group, b.Group) }) {
-		if known.Kind == h.Kind && (mistyped || strings.HasSuffix(h.Kind, "PropagationPolicy")) {
+	for known := range planeKinds { // no two have the same name
+		if known.Kind == h.Kind && mistyped {
 			return wrongVersion(h, known)
 		}
 	}
@@ -94,7 +100,7 @@ var clusterScoped = map[string][]string{
 	"scheduling.k8s.io":            {"PriorityClass"},
 	"storage.k8s.io":               {"StorageClass", "CSIDriver", "CSINode", "VolumeAttachment"},
 	"apps.karmada.io":              {"WorkloadRebalancer"},
-	"config.karmada.io":            {"ResourceInterpreterCustomization", "ResourceInterpreterWebhookConfiguration"},
+	ConfigGroup:                    {"ResourceInterpreterCustomization", "ResourceInterpreterWebhookConfiguration"},
 	"remedy.karmada.io":            {"Remedy"},
 	ClusterGroup:                   {"Cluster"},
 	PolicyGroup:                    {"ClusterPropagationPolicy", "ClusterOverridePolicy", "ClusterTaintPolicy"},

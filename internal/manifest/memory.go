@@ -13,9 +13,9 @@ type Memory struct {
 }
 
 type memoryKey struct {
-	digest [sha256.Size]byte
-	stored bool
-	member string
+	digest           [sha256.Size]byte
+	stored, unlisted bool
+	member           string
 }
 
 // Commit makes what has been read so far available to later reads.
@@ -30,7 +30,7 @@ func (m *Memory) recall(p Path, text []byte, read func() harvest) harvest {
 	if m == nil {
 		return read()
 	}
-	key := memoryKey{sha256.Sum256(text), p.Stored, p.Member}
+	key := memoryKey{sha256.Sum256(text), p.Stored, p.unlisted, p.Member}
 	if known, ok := m.earlier.Load(key); ok {
 		return known.(harvest)
 	}

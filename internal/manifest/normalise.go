@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,8 +12,8 @@ import (
 // sequences and scalars: no aliases, merge keys or repeated keys.
 type normaliser struct {
 	limits Limits
-	// linesBefore is added to every line.
-	linesBefore int
+	// linesBefore is added to every line, unless onlyLine replaces them all.
+	linesBefore, onlyLine int
 	// done has the extent of each anchored node that has been rewritten.
 	done map[*yaml.Node]extent
 	// expanded counts the nodes that aliases stand for, over the whole file.
@@ -36,7 +37,7 @@ func (z *normaliser) fail(n *yaml.Node, format string, args ...any) {
 
 func (z *normaliser) node(at **yaml.Node, depth int) extent {
 	n, size := *at, extent{1, 1}
-	n.Line += z.linesBefore
+	n.Line = cmp.Or(z.onlyLine, n.Line+z.linesBefore)
 	if n.Kind == yaml.AliasNode {
 		size = z.alias(n)
 		*at = n.Alias

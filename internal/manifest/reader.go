@@ -1,7 +1,10 @@
 package manifest
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -39,12 +42,13 @@ func (r *Reader) Read(ctx context.Context, paths []Path) (*Set, Problems) {
 		f.add(p)
 	}
 	set, problems := r.read(ctx, f.files)
+	set.Notices = append(f.notices, set.Notices...)
 	return set, append(f.problems, problems...)
 }
 
 // ReadText reads documents that are already in memory.
 func (r *Reader) ReadText(ctx context.Context, p Path, text []byte) (*Set, Problems) {
-	return r.read(ctx, []file{{p, func() ([]byte, error) { return text, nil }}})
+	return r.read(ctx, []file{{Path: p, open: func() ([]byte, error) { return text, nil }}})
 }
 
 func (r *Reader) read(ctx context.Context, files []file) (*Set, Problems) {
@@ -56,7 +60,13 @@ func (r *Reader) read(ctx context.Context, files []file) (*Set, Problems) {
 			harvests[i].problems = Problems{fileProblem(files[i].Name, err)}
 			return
 		}
-		harvests[i] = r.Memory.recall(files[i].Path, text, func() harvest { return r.readText(ctx, files[i].Path, text, &objects) })
+		harvests[i] = r.Memory.recall(files[i].Path, text, func() harvest {
+			h := r.readText(ctx, files[i].Path, text, &objects)
+			if h.unrendered(files[i], text); files[i].unlisted {
+				h.keepFleet(files[i].Name)
+			}
+			return h
+		})
 	})
 	var all harvest
 	for i := range harvests {
@@ -77,6 +87,8 @@ type harvest struct {
 	skipped  int
 	// counted is how many objects were met, kept or not.
 	counted int64
+	// faulty is true if some of the text is not sound YAML.
+	faulty bool
 }
 
 func (h *harvest) join(other *harvest) {
@@ -124,11 +136,12 @@ func (r *Reader) readText(ctx context.Context, p Path, text []byte, total *atomi
 // read returns false if the text has a fault.
 func (s *stream) read(ctx context.Context, p piece) (sound bool) {
 	sound = true
-	z := normaliser{limits: s.Limits, linesBefore: p.linesBefore}
+	z := normaliser{limits: s.Limits, linesBefore: p.linesBefore, onlyLine: s.path.line}
 	broken := parse(p.text, func(root *yaml.Node) bool {
 		switch fault := z.document(root); {
 		case fault != nil && p.list == nil && child(root, "apiVersion") == nil && child(root, "kind") == nil:
 			s.skipped++
+			s.faulty = true
 		case fault != nil:
 			sound = false
 			s.syntax(fault)
@@ -149,7 +162,7 @@ func (s *stream) overLimit() bool { return s.total.Load() > int64(s.Objects) }
 
 func (s *stream) syntax(e *syntaxError) {
 	if e != nil {
-		s.problems = append(s.problems, Problem{Source: Source{s.path.Name, e.line}, Cause: e.cause})
+		s.faulty, s.problems = true, append(s.problems, Problem{Source: Source{s.path.Name, cmp.Or(s.path.line, e.line)}, Cause: e.cause})
 	}
 }
 
@@ -164,6 +177,8 @@ func (s *stream) document(n *yaml.Node, apiVersion, kind string) {
 	case isNull(n) || s.overLimit():
 	case items != nil && strings.HasSuffix(kind, "List"):
 		s.list(items, apiVersion, strings.TrimSuffix(kind, "List"))
+	case GroupOf(apiVersion) == "kustomize.config.k8s.io":
+		s.skipped++
 	case apiVersion != "" && kind != "" && (child(n, "metadata") != nil || isKnownKind(apiVersion, kind)):
 		s.counted++
 		s.total.Add(1)
@@ -187,4 +202,20 @@ func (s *stream) list(items *yaml.Node, apiVersion, kind string) {
 	for _, item := range items.Content {
 		s.document(item, apiVersion, kind)
 	}
+}
+
+// Reread reads an object that has been changed since it was first read, as a member would.
+func Reread(p plane.Plane, was *Header, content Fields) (*Template, error) {
+	text, err := json.Marshal(content)
+	if err != nil {
+		return nil, err
+	}
+	s := stream{Reader: NewReader(p), path: Path{Name: was.File, Stored: true, line: was.Line}, total: &atomic.Int64{}}
+	if s.read(context.Background(), piece{text: text}); s.problems != nil {
+		return nil, errors.New(strings.TrimPrefix(s.problems[0].Field+": "+s.problems[0].Cause, ": "))
+	}
+	if templates := All[*Template](&Set{Objects: s.objects}); len(templates) == 1 {
+		return templates[0], nil
+	}
+	return nil, errors.New("it is no longer an object")
 }

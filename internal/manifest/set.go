@@ -43,6 +43,9 @@ func (s *Set) addDistinct(objects []Object) Problems {
 			s.Objects = append(s.Objects, o)
 		case !SameContent(first, h):
 			cause := fmt.Sprintf("differs from the object of the same name at %s; keep one of them", first.Source)
+			if first.Source == h.Source {
+				cause = "two kustomizations build it differently; pick one with -k"
+			}
 			problems = append(problems, Problem{h.Source, h.Key.String(), "metadata.name", cause})
 		}
 	}

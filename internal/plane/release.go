@@ -30,8 +30,8 @@ const (
 	EmptyWorkloadsStayHome
 	// ShrinkingDropsUnselected leaves out targets that are no longer selected when scaling down.
 	ShrinkingDropsUnselected
-	// ZeroSharesWritten writes a share of zero into the member's copy.
-	ZeroSharesWritten
+	// ComponentEstimates estimates whole sets of a workload's components.
+	ComponentEstimates
 	// WorkloadAffinityField added placement.workloadAffinity.
 	WorkloadAffinityField
 	// SimulatedModels counts nothing for a resource that the models lack, and 110 pods a node.
@@ -51,7 +51,7 @@ var since = [...]Release{
 	ReplicaSetsDivided:       16,
 	EmptyWorkloadsStayHome:   16,
 	ShrinkingDropsUnselected: 17,
-	ZeroSharesWritten:        17,
+	ComponentEstimates:       16,
 	WorkloadAffinityField:    17,
 	SimulatedModels:          18,
 	AnyZoneMatches:           18,
