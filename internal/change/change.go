@@ -77,6 +77,7 @@ func Evaluate(ctx context.Context, s Sides) (*Change, error) {
 	if problems != nil {
 		return nil, problems
 	}
+	s.Options.Restarted = s.Options.Plane != s.BaseOptions.Plane
 	m, err := model.Build(ctx, set, s.Options)
 	if err != nil {
 		return nil, err

@@ -13,7 +13,7 @@ import (
 )
 
 // Diff compares the two sides' expected runs.
-func (c *Change) Diff(ctx context.Context) *result.Diff {
+func (c *Change) Diff(ctx context.Context) (d *result.Diff, err error) {
 	var pairs [][2]*model.Workload
 	before := make(map[manifest.Key]*model.Workload, len(c.Base.Workloads))
 	for _, w := range c.Base.Workloads {
@@ -30,7 +30,7 @@ func (c *Change) Diff(ctx context.Context) *result.Diff {
 	}
 	diffs := make([]*result.WorkloadDiff, len(pairs))
 	parallel.Each(ctx, len(pairs), func(i int) { diffs[i] = c.compare(pairs[i][0], pairs[i][1]) })
-	d := &result.Diff{SchemaVersion: result.SchemaVersion, Assumptions: c.Assumptions(), Clusters: c.use()}
+	d = &result.Diff{SchemaVersion: result.SchemaVersion, Assumptions: c.Assumptions(), Clusters: c.use()}
 	for _, w := range diffs {
 		if w != nil {
 			d.Workloads = append(d.Workloads, *w)
@@ -40,7 +40,8 @@ func (c *Change) Diff(ctx context.Context) *result.Diff {
 		return slices.Index([]bool{w.Change == "deleted", w.Removed > 0, w.Moved > 0, true}, true)
 	}
 	slices.SortStableFunc(d.Workloads, func(a, b result.WorkloadDiff) int { return rank(a) - rank(b) })
-	return d
+	d.AtNextRescheduling, err = c.later(ctx)
+	return d, err
 }
 
 // compare returns nil if nothing differs. Either side may be nil.
@@ -81,18 +82,25 @@ func (c *Change) compare(was, now *model.Workload) *result.WorkloadDiff {
 	for _, name := range slices.Sorted(maps.Keys(cells)) {
 		at := cells[name]
 		differs = differs || at.Before != at.After || at.EffectiveBefore != at.EffectiveAfter || at.Pending != at.PendingBefore
-		d.Removed, d.Added = d.Removed+int64(max(0, at.Before-at.After)), d.Added+int64(max(0, at.After-at.Before))
 		d.Clusters = append(d.Clusters, *at)
 	}
 	if !differs {
 		return nil
+	}
+	tally(d)
+	return d
+}
+
+// tally counts the replicas that go, move and come, and puts the clusters that lose some first.
+func tally(d *result.WorkloadDiff) {
+	for _, at := range d.Clusters {
+		d.Removed, d.Added = d.Removed+int64(max(0, at.Before-at.After)), d.Added+int64(max(0, at.After-at.Before))
 	}
 	d.Moved = min(d.Removed, d.Added)
 	d.Removed, d.Added = d.Removed-d.Moved, d.Added-d.Moved
 	slices.SortStableFunc(d.Clusters, func(a, b result.CellDiff) int {
 		return min(0, cmp.Compare(a.After, a.Before)) - min(0, cmp.Compare(b.After, b.Before))
 	})
-	return d
 }
 
 func differing(before, after string) *result.Pair {

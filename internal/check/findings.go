@@ -36,6 +36,8 @@ func Advisories(a *model.Analysis) []result.Finding {
 	f.unmodelled()
 	f.policies()
 	f.claims()
+	f.overrides()
+	f.quotas()
 	for _, w := range a.Workloads {
 		f.retry(w)
 		f.uneven(w)

@@ -31,7 +31,7 @@ type harmKey struct {
 func advisoryKey(f result.Finding) harmKey {
 	key := harmKey{rule: Rule(f.Rule), object: f.Object}
 	// One object can have several of these. The others' wording changes with the placement.
-	if slices.Contains([]Rule{IneffectiveField, UnknownCluster, NotModelled, UnknownField, Unread}, key.rule) {
+	if slices.Contains([]Rule{IneffectiveField, UnknownCluster, NotModelled, UnknownField, Unread, BrokenOverride}, key.rule) {
 		key.about = f.Message
 	}
 	return key

@@ -23,7 +23,7 @@ func (f *findings) policies() {
 		idleScheduling(&p.Spec.Placement, idle)
 		f.idleWithoutSwitches(p, idle)
 		eachAffinity(&p.Spec.Placement, func(field string, a *policyv1.ClusterAffinity) {
-			f.unknownClusters(p, field, slices.Concat(a.ClusterNames, a.ExcludeClusters))
+			f.unknownClusters(&p.Header, field, slices.Concat(a.ClusterNames, a.ExcludeClusters))
 			if a.LabelSelector != nil && len(a.LabelSelector.MatchExpressions) > 0 {
 				if _, err := metav1.LabelSelectorAsSelector(a.LabelSelector); err != nil {
 					idle(field, "a labelSelector in %s cannot be parsed, so it matches no cluster: %v", field, err)
@@ -31,7 +31,7 @@ func (f *findings) policies() {
 			}
 		})
 		if s := p.Spec.Suspension; s != nil && s.DispatchingOnClusters != nil {
-			f.unknownClusters(p, "suspension", s.DispatchingOnClusters.ClusterNames)
+			f.unknownClusters(&p.Header, "suspension", s.DispatchingOnClusters.ClusterNames)
 		}
 	}
 }
@@ -56,7 +56,7 @@ func eachAffinity(p *manifest.Placement, visit func(field string, a *policyv1.Cl
 	}
 }
 
-func (f *findings) unknownClusters(p *manifest.Policy, field string, names []string) {
+func (f *findings) unknownClusters(p *manifest.Header, field string, names []string) {
 	for _, name := range names {
 		if i, known := f.Fleet.Find(name); !known || f.Sites[i].Missing {
 			f.add(UnknownCluster, p, p.FieldSource(field), "%s names the cluster %q, which does not exist%s", field, name, f.suggestCluster(name))

@@ -13,6 +13,7 @@ const (
 	Unschedulable     Rule = "unschedulable"
 	Pending           Rule = "pending"
 	UnreadyCluster    Rule = "unready-cluster"
+	BrokenOverride    Rule = "broken-override"
 	NoPolicy          Rule = "no-policy"
 	IneffectiveField  Rule = "ineffective-field"
 	UnknownCluster    Rule = "unknown-cluster"
@@ -40,6 +41,7 @@ var builtIn = map[Rule]ruleInfo{
 	Unschedulable:     {result.Error, "Karmada can refuse a workload"},
 	Pending:           {result.Error, "Replicas can be assigned where they cannot run"},
 	UnreadyCluster:    {result.Error, "Replicas go to, or stay on, a cluster that is not Ready"},
+	BrokenOverride:    {result.Error, "An override cannot be applied, so a cluster does not get a workload"},
 	NoPolicy:          {result.Warning, "No policy selects a workload"},
 	IneffectiveField:  {result.Warning, "A valid field does nothing"},
 	UnknownCluster:    {result.Warning, "A policy or binding names a cluster that does not exist"},

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -8,23 +9,16 @@ import (
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/model"
 	"github.com/karmadapn/karmadapn/internal/plane"
+	"github.com/karmadapn/karmadapn/internal/policy"
 )
 
 // unmodelledKinds says what objects of each kind can do that predictions leave out.
 var unmodelledKinds = map[string]string{
-	"policy.karmada.io/OverridePolicy":                          "overrides can change replicas, requests and node selectors",
-	"policy.karmada.io/ClusterOverridePolicy":                   "overrides can change replicas, requests and node selectors",
-	"policy.karmada.io/FederatedResourceQuota":                  "a quota can refuse a binding or its pods",
-	"policy.karmada.io/ClusterTaintPolicy":                      "it can taint clusters",
-	"config.karmada.io/ResourceInterpreterCustomization":        "an interpreter can give a kind replicas to divide",
-	"config.karmada.io/ResourceInterpreterWebhookConfiguration": "an interpreter can give a kind replicas to divide",
-	"apps.karmada.io/WorkloadRebalancer":                        "it has workloads scheduled afresh",
-	"autoscaling.karmada.io/FederatedHPA":                       "it changes a workload's replicas",
-	"autoscaling.karmada.io/CronFederatedHPA":                   "it changes a workload's replicas",
+	"policy.karmada.io/ClusterTaintPolicy":    "it can taint clusters",
+	"apps.karmada.io/WorkloadRebalancer":      "it has workloads scheduled afresh",
+	"autoscaling.karmada.io/FederatedHPA":     "it changes a workload's replicas",
+	"autoscaling.karmada.io/CronFederatedHPA": "it changes a workload's replicas",
 }
-
-// bundledGroups are the API groups for which Karmada ships an interpreter that finds replicas.
-var bundledGroups = []string{"apps.kruise.io", "argoproj.io", "flink.apache.org", "ray.io", "kubeflow.org", "batch.volcano.sh", "sparkoperator.k8s.io"}
 
 // unmodelled reports everything in the input that affects placement and is left out.
 func (f *findings) unmodelled() {
@@ -33,14 +27,13 @@ func (f *findings) unmodelled() {
 			f.add(NotModelled, t, t.Source, "%s is not modelled: %s", t.Kind, effect)
 		}
 	}
-	for _, p := range manifest.All[*manifest.Policy](f.Set) {
-		if p.Spec.Placement.WorkloadAffinity != nil && f.Plane.On(plane.WorkloadAffinity) {
-			f.add(NotModelled, p, p.FieldSource("workloadAffinity"), "workloadAffinity is not modelled")
+	for _, q := range manifest.All[*manifest.FederatedQuota](f.Set) {
+		if len(q.Spec.StaticAssignments) > 0 {
+			f.add(NotModelled, q, q.Source, "staticAssignments become ResourceQuotas in the members, which can refuse pods; that is not modelled")
 		}
 	}
-	if f.Plane.SchedulerEstimator {
-		f.add(NotModelled, label("--enable-scheduler-estimator"), manifest.Source{}, "the scheduler estimator is not modelled; it can only lower estimates")
-	}
+	f.unmodelledQuotas()
+	f.unmodelledEstimators()
 	for _, w := range f.Workloads {
 		if w.Template != nil && w.Claim.Policy != nil {
 			f.unmodelledWorkload(w)
@@ -49,21 +42,85 @@ func (f *findings) unmodelled() {
 }
 
 func (f *findings) unmodelledWorkload(w *model.Workload) {
-	if slices.Contains(bundledGroups, w.Group) {
-		f.add(NotModelled, w, w.Source, "Karmada may have its own interpreter for %s, which is not modelled; it is shown as copied whole", w.Kind)
-	}
 	if f.Plane.NoExecuteEviction && f.Plane.On(plane.Failover) && f.onEvictingCluster(w) {
 		f.add(NotModelled, w, w.Source, "it is on a cluster with a NoExecute taint, and eviction is not modelled")
 	}
-	pods := w.Template.Pods
-	if pods == nil {
+	if hooks := f.Interpreters.Webhook(w.Header); hooks != nil {
+		f.add(NotModelled, w, w.Source, "Karmada asks the webhook of %s for its replicas, which cannot be done here", hooks)
+	}
+	if w.UnderQuota() && w.RequestChanges() {
+		f.add(NotModelled, w, w.Source, "its requests change under a federated quota that can run out, and a refusal of that update is not modelled")
+	}
+	if w.Unreadable != nil && w.First[0].Status == policy.Scheduled {
+		f.add(Held, w, w.Source, "no member gets it: %v", w.Unreadable)
+	}
+	if w.Template.Pods != nil || w.Reading != nil {
+		f.unmodelledPods(w)
+	}
+}
+
+// unmodelledPods looks at the pods that each possible target gets, after overrides.
+func (f *findings) unmodelledPods(w *model.Workload) {
+	var fields, uncounted []string
+	var last *manifest.Pods
+	onNodes := false
+	for slot, cluster := range w.Reach {
+		pods, s := w.Delivery(cluster).Pods, f.Sites[cluster]
+		if pods == nil || pods == last && !pods.PerNode && w.Reading == nil {
+			continue
+		}
+		if _, ever := f.Targeted(w, slot); !ever {
+			continue
+		}
+		if last, fields, onNodes = pods, append(fields, unmodelledPodFields(&pods.Spec)...), onNodes || !s.Member.Pool; pods.PerNode && s.Member.Pool && s.Status.NodeSummary == nil {
+			uncounted = append(uncounted, s.Name)
+		}
+	}
+	slices.Sort(fields)
+	for _, field := range slices.Compact(fields) {
+		f.add(NotModelled, w, w.FieldSource("template"), "%s is not modelled, so pods shown as running may stay pending", field)
+	}
+	if uncounted != nil {
+		f.add(NotModelled, w, w.Source, "it has a pod on each node, and %s has neither Nodes nor status.nodeSummary in the input", model.Enumerate(uncounted, "clusters"))
+	}
+	if onNodes && w.Reading != nil && len(w.Reading.Components) > 1 {
+		f.add(NotModelled, w, w.Source, "its components are placed on nodes as pods of their mean size, so whether each really finds a node is not known")
+	}
+}
+
+// unmodelledQuotas reports a member's quota on a namespace that can get new pods there.
+func (f *findings) unmodelledQuotas() {
+	for _, q := range manifest.All[*manifest.Quota](f.Set) {
+		cluster, _ := f.Fleet.Find(q.Member)
+		if slices.ContainsFunc(f.Workloads, func(w *model.Workload) bool {
+			return w.Namespace == q.Namespace && w.Job != nil && !w.CopiedWhole() && slices.Contains(w.Reach, cluster)
+		}) {
+			f.add(NotModelled, q, q.Source, "it can refuse pods in %s, and is not charged for the pods that are predicted there", q.Member)
+		}
+	}
+}
+
+func (f *findings) unmodelledEstimators() {
+	if !f.Plane.SchedulerEstimator {
 		return
 	}
-	if pods.PerNode {
-		f.add(NotModelled, w, w.Source, "a DaemonSet's pods are not modelled: they take no room here")
+	const flag = label("--enable-scheduler-estimator")
+	blind := map[string]bool{}
+	for _, w := range f.Workloads {
+		for i := 0; w.Active() && i < len(w.Reach); i++ {
+			if s := f.Sites[w.Reach[i]]; !s.Estimated {
+				blind[s.Name] = true
+			}
+		}
+		if w.Active() && w.Spec.Demand.Set != nil {
+			f.add(NotModelled, w, w.Source, "the scheduler estimator's count of component sets is not modelled; it can only be lower than the summary's")
+		}
 	}
-	for _, field := range unmodelledPodFields(&pods.Spec) {
-		f.add(NotModelled, w, w.FieldSource("template"), "%s is not modelled, so pods shown as running may stay pending", field)
+	if len(blind) > 0 {
+		f.add(NotModelled, flag, manifest.Source{}, "the estimator counts node by node, and no Nodes are given for %s; it can only count less than the summary", model.Enumerate(slices.Sorted(maps.Keys(blind)), "clusters"))
+	}
+	if f.Plane.On(plane.OvercommitProtection) && len(f.Workloads) > 1 {
+		f.add(NotModelled, flag, manifest.Source{}, "what overcommit protection holds is taken off the summaries, and not off the estimator's nodes")
 	}
 }
 

@@ -27,7 +27,7 @@ func newDiff(s *session) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := out.write(d); err != nil || !*exitCode || len(d.Workloads) == 0 {
+		if err := out.write(d); err != nil || !*exitCode || len(d.Workloads)+len(d.AtNextRescheduling) == 0 {
 			return err
 		}
 		return exitStatus(exitFailed)
@@ -51,7 +51,10 @@ func runDiff(ctx context.Context, b *baseline) (*result.Diff, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := c.Diff(ctx)
+	d, err := c.Diff(ctx)
+	if err != nil {
+		return nil, err
+	}
 	d.Findings = check.NewAdvisories(c.Head, c.Base)
 	return d, ctx.Err()
 }

@@ -18,9 +18,9 @@ import (
 // input is the flags that say what to predict for, which all commands share.
 type input struct {
 	*session
-	files, state, members, exclude []string
-	namespace                      string
-	limits                         manifest.Limits
+	files, kustomizations, state, members, exclude []string
+	namespace                                      string
+	limits                                         manifest.Limits
 
 	version     string
 	gates       []string
@@ -35,6 +35,7 @@ func addInput(cmd *cobra.Command, s *session) *input {
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringArrayVarP(&in.files, "filename", "f", nil, "`PATH` to be applied: a file, a directory or - for stdin; repeatable")
+	f.StringArrayVarP(&in.kustomizations, "kustomize", "k", nil, "`DIR` to be built with kustomize and applied; repeatable")
 	f.StringArrayVar(&in.state, "state", nil, "`PATH` with what the control plane holds now; repeatable")
 	f.StringArrayVar(&in.members, "member", nil, "`NAME=PATH` with the Nodes and Pods of one member; repeatable")
 	f.StringVarP(&in.namespace, "namespace", "n", "default", "namespace of objects that name none")
@@ -75,6 +76,9 @@ var errStdinTwice = errors.New("stdin (-) can be read only once")
 func (in *input) paths() (stored, applied []manifest.Path, err error) {
 	for _, name := range in.files {
 		applied = append(applied, manifest.Path{Name: name})
+	}
+	for _, name := range in.kustomizations {
+		applied = append(applied, manifest.Path{Name: name, Kustomize: true})
 	}
 	for _, name := range in.state {
 		stored = append(stored, manifest.Path{Name: name, Stored: true})

@@ -44,6 +44,11 @@ func (o *output[R]) names() []string {
 	return names
 }
 
+// replace has one format write what another does.
+func (o *output[R]) replace(name, with string) {
+	o.formats[slices.Index(o.names(), name)].write = o.formats[slices.Index(o.names(), with)].write
+}
+
 func (o *output[R]) String() string { return o.chosen }
 func (o *output[R]) Type() string   { return "FORMAT" }
 

@@ -46,6 +46,9 @@ func (x explainer) estimate(v *result.ClusterVerdict, s *model.Site) {
 			v.BySummary = totals
 		}
 	}
+	if byNodes := x.Estimate(x.w, s, summary); byNodes < v.Estimate {
+		v.BySummary, v.Estimate, v.Estimator, v.Limit = max(v.BySummary, v.Estimate), byNodes, "scheduler estimator", "nodes or quota"
+	}
 }
 
 func (x explainer) selection(a *policy.Attempt) []string {

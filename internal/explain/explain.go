@@ -78,7 +78,10 @@ func Explain(ctx context.Context, a *model.Analysis, w *model.Workload) *result.
 func (x explainer) view(j *policy.Job) policy.View {
 	view := policy.View{Estimates: make([]int32, len(j.Reach))}
 	for slot, c := range j.Reach {
-		view.Estimates[slot] = x.Fleet.Estimate(x.Sites[c].Cluster, x.summaries[c], j.Demand)
+		view.Estimates[slot] = x.Estimate(x.w, x.Sites[c], x.summaries[c])
+	}
+	if slices.Equal(j.Reach, x.w.Reach) {
+		return x.Constrained(x.w, view)
 	}
 	return view
 }

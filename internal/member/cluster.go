@@ -2,7 +2,6 @@ package member
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"maps"
 	"slices"
@@ -67,70 +66,6 @@ func (c *Cluster) Eligible(shape *Shape) []bool {
 	return eligible
 }
 
-// Room is a node with what is left on it.
-type Room struct {
-	Node int32
-	Free resources.Vector
-	// Uncounted is what Karmada takes to be free. It is kept only where nodes are graded.
-	Uncounted resources.Vector
-	// Guests has the pods on the node that may have to leave, by the caller's numbering.
-	Guests []Guest
-}
-
-// Guest is some of one workload's pods on a node.
-type Guest struct {
-	Pod   int32
-	Count int64
-}
-
-// AppendGuest adds pods to a list that has none of a later number.
-func AppendGuest(guests []Guest, pod int32, count int64) []Guest {
-	if last := len(guests) - 1; last >= 0 && guests[last].Pod == pod {
-		guests[last].Count += count
-		return guests
-	}
-	return append(guests, Guest{pod, count})
-}
-
-// With returns r with count more pods, or fewer if count is negative.
-func (r Room) With(shape *Shape, count int64) Room {
-	r.Free = r.Free.Plus(shape.Request, -count)
-	if r.Uncounted != nil {
-		r.Uncounted = r.Uncounted.Plus(shape.Counted, -count)
-	}
-	return r
-}
-
-// Hosting returns r with a change in its record of one pod's guests.
-func (r Room) Hosting(pod int32, change int64) Room {
-	i, found := slices.BinarySearchFunc(r.Guests, pod, func(g Guest, pod int32) int { return cmp.Compare(g.Pod, pod) })
-	r.Guests = slices.Clone(r.Guests)
-	if !found {
-		r.Guests = slices.Insert(r.Guests, i, Guest{Pod: pod})
-	}
-	if r.Guests[i].Count += change; r.Guests[i].Count == 0 {
-		r.Guests = slices.Delete(r.Guests, i, i+1)
-	}
-	return r
-}
-
-// Hosts returns how many of a pod are guests.
-func (r Room) Hosts(pod int32) int64 {
-	if i, found := slices.BinarySearchFunc(r.Guests, pod, func(g Guest, pod int32) int { return cmp.Compare(g.Pod, pod) }); found {
-		return r.Guests[i].Count
-	}
-	return 0
-}
-
-// AppendKey appends bytes that identify r.
-func (r Room) AppendKey(key []byte) []byte {
-	key = r.Uncounted.AppendKey(r.Free.AppendKey(binary.AppendVarint(key, int64(r.Node))))
-	for _, g := range r.Guests {
-		key = binary.AppendVarint(binary.AppendVarint(key, int64(g.Pod)), g.Count)
-	}
-	return key
-}
-
 // Twins gives, by node, the first node that none of the shapes can tell from
 // it, apart from the room on it.
 func (c *Cluster) Twins(shapes []*Shape) []int32 {
@@ -157,6 +92,9 @@ func (c *Cluster) WhyNot(shape *Shape, rooms []Room) string {
 		_, short := room.Free.Limit(shape.Request)
 		if c.Pool {
 			return "the cluster is out of " + string(c.space.Name(short))
+		}
+		if room.mostOf(shape) == 0 {
+			continue
 		}
 		counts[cmp.Or(shape.Nodes.objection(&c.Nodes[room.Node].Node), "lack "+string(c.space.Name(short)))]++
 	}

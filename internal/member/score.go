@@ -22,8 +22,8 @@ func (c *Cluster) Spread(shape *Shape, count int64, rooms []Room) []int64 {
 	var choices bestFirst
 	var slots int64
 	for i, room := range rooms {
-		if eligible[room.Node] && room.Free.Holds(shape.Request) {
-			placed[i] = room.Free.Fits(shape.Request)
+		if eligible[room.Node] && room.Takes(shape) {
+			placed[i] = room.Slots(shape)
 			choices = append(choices, choice{room: i, slots: placed[i]})
 			slots = resources.Sum(slots, placed[i])
 		}

@@ -25,6 +25,8 @@ type Shape struct {
 	Counted resources.Vector
 	// Nodes is nil if any untainted node will do.
 	Nodes *NodeRules
+	// Daemon numbers the pod's DaemonSet, or is 0.
+	Daemon int32
 }
 
 // NodeRules is a pod's demands on a node's name, labels and taints.
@@ -44,6 +46,7 @@ type Shapes struct {
 type shapeKey struct {
 	amounts string
 	nodes   *NodeRules
+	daemon  int32
 }
 
 // Request returns what Kubernetes reserves for a pod: sidecars and pod-level
@@ -94,9 +97,9 @@ func (s *Shapes) Of(request, counted resources.Vector, spec *corev1.PodSpec) *Sh
 
 // Resized returns the shape that has other amounts and is otherwise the same.
 func (s *Shapes) Resized(like *Shape, request, counted resources.Vector) *Shape {
-	key := shapeKey{string(counted.AppendKey(request.AppendKey(nil))), like.Nodes}
+	key := shapeKey{string(counted.AppendKey(request.AppendKey(nil))), like.Nodes, like.Daemon}
 	if s.byKey[key] == nil {
-		s.byKey[key] = &Shape{int32(len(s.List)), request, counted, like.Nodes}
+		s.byKey[key] = &Shape{int32(len(s.List)), request, counted, like.Nodes, like.Daemon}
 		s.List = append(s.List, s.byKey[key])
 	}
 	return s.byKey[key]

@@ -22,7 +22,7 @@ func (c *Cluster) MostStuck(batches []Batch, rooms []Room, roomier bool) []int64
 	// A pod that fits nowhere takes no room from the others.
 	placeable := slices.DeleteFunc(slices.Clone(batches), func(b Batch) bool {
 		eligible := c.Eligible(b.Shape)
-		return !slices.ContainsFunc(rooms, func(r Room) bool { return eligible[r.Node] && (roomier || r.Free.Holds(b.Shape.Request)) })
+		return !slices.ContainsFunc(rooms, func(r Room) bool { return eligible[r.Node] && (roomier || r.Takes(b.Shape)) })
 	})
 	loads := map[*NodeRules]*load{}
 	var open []Room
@@ -30,7 +30,7 @@ func (c *Cluster) MostStuck(batches []Batch, rooms []Room, roomier bool) []int64
 		eligible := c.Eligible(b.Shape)
 		open = open[:0]
 		for _, room := range rooms {
-			if eligible[room.Node] && room.Free.Holds(b.Shape.Request) {
+			if eligible[room.Node] && room.Takes(b.Shape) {
 				open = append(open, room)
 			}
 		}
@@ -98,7 +98,7 @@ func (l *load) share(shape *Shape) float64 {
 func (l *load) byVolume(b Batch, open []Room) int64 {
 	var sure int64
 	for _, room := range open {
-		fits := int64(resources.Unlimited)
+		fits := room.mostOf(b.Shape)
 		for r, amount := range b.Shape.Request {
 			if amount > 0 {
 				fits = min(fits, max(0, room.Free[r]-resources.Without(l.total[r], resources.Product(amount, b.Count)))/amount)
@@ -115,7 +115,7 @@ func (l *load) byVolume(b Batch, open []Room) int64 {
 func (l *load) bySlots(b Batch, open []Room) int64 {
 	var slots int64
 	for _, room := range open {
-		slots = resources.Sum(slots, room.Free.Fits(b.Shape.Request))
+		slots = resources.Sum(slots, room.Slots(b.Shape))
 	}
 	for _, other := range l.batches {
 		if slots <= 0 {
@@ -131,6 +131,9 @@ func (l *load) bySlots(b Batch, open []Room) int64 {
 // byShares weighs a pod by its largest share of any resource. Filling a node
 // takes at least the weight of the resource that is quickest to run out there.
 func (l *load) byShares(b Batch, open []Room) int64 {
+	if b.Shape.Daemon != 0 {
+		return 0 // its own pod closes a node without filling it
+	}
 	var needed float64
 	for _, room := range open {
 		quickest := math.Inf(1)

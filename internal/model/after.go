@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
 
 	clusterv1 "github.com/karmada-io/api/cluster/v1alpha1"
 	policyv1 "github.com/karmada-io/api/policy/v1alpha1"
@@ -63,6 +62,10 @@ func (r *run) after(deleted map[manifest.Key]bool) *manifest.Set {
 		_, isPod := o.(*manifest.Pod)
 		if replacement, changed := rewritten[o.Head().Key]; changed {
 			o = replacement
+		} else if was, isOverride := o.(*manifest.Override); isOverride && (deleted[was.Key] || was.Deleting) {
+			o = lingering(was)
+		} else if q, isQuota := o.(*manifest.FederatedQuota); isQuota && !deleted[q.Key] {
+			o = r.quotaAfter(q, vacated)
 		} else if isPod || deleted[o.Head().Key] {
 			o = nil
 		}
@@ -72,6 +75,16 @@ func (r *run) after(deleted map[manifest.Key]bool) *manifest.Set {
 	}
 	next.Objects = append(next.Objects, created...)
 	return next
+}
+
+// lingering keeps a deleted override for one step, since it made what the members still have.
+func lingering(o *manifest.Override) manifest.Object {
+	if o.Deleting {
+		return nil
+	}
+	o = manifest.Copy(o)
+	o.Deleting = true
+	return o
 }
 
 func stored(o manifest.Object) manifest.Object {
@@ -108,6 +121,7 @@ func (r *run) bindingAfter(w *Workload) *manifest.Binding {
 		return b
 	}
 	b.Spec.Placement, b.Spec.Replicas, b.Spec.ReplicaRequirements = w.Rules.Placement, w.Spec.Replicas, nil
+	b.Spec.Components, b.Spec.WorkloadAffinityGroups = w.components, new(w.affinityGroups())
 	if w.Spec.Demand.Stated {
 		b.Spec.ReplicaRequirements = &workv1.ReplicaRequirements{ResourceRequest: r.Fleet.Space.List(w.Spec.Demand.Request)}
 		delete(b.Spec.ReplicaRequirements.ResourceRequest, "pods")
@@ -154,9 +168,7 @@ func (r *run) clusterAfter(s *Site, changes []shapeCount, rooms []member.Room, d
 	status := &clusterv1.ResourceSummary{Allocatable: c.Status.ResourceSummary.Allocatable, AllocatableModelings: c.Status.ResourceSummary.AllocatableModelings}
 	status.Allocated = space.List(space.Vector(status.Allocatable).Plus(summary.Free, -1))
 	if s.Graded() {
-		summary.Nodes, _ = s.regrade(func(yield func(member.Room, int64) bool) {
-			_ = slices.ContainsFunc(rooms, func(room member.Room) bool { return !yield(room, 1) })
-		})
+		summary.Nodes, _ = s.regrade(each(rooms))
 	}
 	if s.Models != nil {
 		status.AllocatableModelings = s.Models.Modelings(summary.Nodes)

@@ -7,17 +7,12 @@ import (
 	"github.com/karmadapn/karmadapn/internal/resources"
 )
 
-// View returns the estimates that the input's summaries give a job.
-func (m *Model) View(j *policy.Job) policy.View {
-	return policy.View{Estimates: m.appendEstimates(nil, j)}
-}
-
 // Rebalanced returns the outcomes of scheduling a workload afresh, as a WorkloadRebalancer has it.
 func (m *Model) Rebalanced(w *Workload) []*policy.Outcome {
 	spec := w.Spec
 	spec.Fresh = true
 	job := w.Rules.Job(spec)
-	return job.Outcomes(m.View(job), w.Ties)
+	return job.Outcomes(w.constrain(policy.View{Estimates: m.appendEstimates(nil, w, job)}, nil), w.Ties)
 }
 
 // ExpectedView returns the summaries that the scheduler reads for w in the expected run, by cluster.
@@ -44,6 +39,17 @@ func (a *Analysis) ExpectedView(w *Workload) []policy.Summary {
 	return summaries
 }
 
+// Constrained adds to a view of w's own job what its affinity groups and quotas allow in the expected run.
+func (a *Analysis) Constrained(w *Workload, view policy.View) policy.View {
+	decided := map[*Workload]*policy.Outcome{}
+	for _, earlier := range a.Workloads[:w.Index] {
+		if earlier.Coupled() {
+			decided[earlier] = a.Expected(earlier)
+		}
+	}
+	return w.constrain(view, decided)
+}
+
 // DescribeRequests writes what each of a workload's pods requests.
 func (m *Model) DescribeRequests(w *Workload) string {
 	if w.delivery.Shape == nil {
@@ -57,7 +63,7 @@ func (m *Model) DescribeRequests(w *Workload) string {
 // WithoutModels returns w's first outcome if Karmada counted by the summaries'
 // totals, or nil if resource models play no part.
 func (m *Model) WithoutModels(w *Workload) *policy.Outcome {
-	if !w.Active() || !slices.ContainsFunc(w.Reach, func(c int32) bool { return m.Fleet.ByModels(m.Sites[c].Cluster, w.Spec.Demand) }) {
+	if !w.Active() || w.circles != nil || !slices.ContainsFunc(w.Reach, func(c int32) bool { return m.Fleet.ByModels(m.Sites[c].Cluster, w.Spec.Demand) }) {
 		return nil
 	}
 	estimates := make([]int32, len(w.Reach))

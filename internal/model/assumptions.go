@@ -50,6 +50,7 @@ type clusterAssumption struct {
 
 func (a *Analysis) clusterAssumptions(several bool) []clusterAssumption {
 	active := slices.ContainsFunc(a.Workloads, (*Workload).Active)
+	daemons := slices.ContainsFunc(a.Workloads, func(w *Workload) bool { return w.delivery.Pods != nil && w.delivery.Pods.PerNode })
 	refreshes := several && a.Timing != Burst
 	return []clusterAssumption{
 		{"No apiEnablements are given for %s: every API is taken to be served", func(s *Site) bool { return len(s.Status.APIEnablements) == 0 }},
@@ -64,6 +65,9 @@ func (a *Analysis) clusterAssumptions(several bool) []clusterAssumption {
 			return active && a.Plane.On(plane.ResourceModels) && s.Models == nil && len(s.Spec.ResourceModels) > 0 && s.Status.ResourceSummary != nil
 		}},
 		{"No Nodes are given for %s: pods fit if the totals do, so fragmentation and node constraints are not checked", func(s *Site) bool { return s.Member.Pool }},
+		{"Without Nodes, a DaemonSet has a pod for each Ready node that the summary of %s counts, whatever its node selector", func(s *Site) bool {
+			return s.Member.Pool && daemons
+		}},
 		{"No Pods are given for %s: the use in the summary is spread over the nodes in proportion", func(s *Site) bool {
 			return !s.Member.Pool && !s.podsKnown && s.Status.ResourceSummary != nil && len(s.Status.ResourceSummary.Allocated) > 0
 		}},

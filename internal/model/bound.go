@@ -25,11 +25,17 @@ func (a *Analysis) bound(ctx context.Context) {
 	var open []*Workload
 	pairs := 1
 	for _, w := range a.Workloads {
-		if w.Active() && (a.Timing != Burst || a.assumes()) {
+		if a.meetsChange(w) && !a.isLoose(w) {
 			open, pairs = append(open, w), pairs+len(w.Reach)
 		}
 	}
-	parallel.Each(ctx, len(a.Workloads), func(i int) { a.Prospects[i] = known(a.Workloads[i], a.Workloads[i].First) })
+	parallel.Each(ctx, len(a.Workloads), func(i int) {
+		if w := a.Workloads[i]; a.isLoose(w) {
+			a.Prospects[i] = Prospect{Bounds: a.looseBounds(w)}
+		} else {
+			a.Prospects[i] = known(w, w.First)
+		}
+	})
 	if len(open) == 0 || ctx.Err() != nil {
 		return
 	}
@@ -47,6 +53,19 @@ func (a *Analysis) bound(ctx context.Context) {
 		open = slices.DeleteFunc(open, func(w *Workload) bool { return a.Prospects[w.Index].Exact })
 	}
 }
+
+// meetsChange reports whether the estimates that w reads can differ from the first ones.
+func (a *Analysis) meetsChange(w *Workload) bool {
+	return w.Active() && (a.Timing != Burst || a.assumes())
+}
+
+// isLoose is true of a workload that can vary in ways that a box of estimates does not describe.
+func (a *Analysis) isLoose(w *Workload) bool {
+	return w.Coupled() || a.meetsChange(w) && (w.circles != nil || w.Spec.Demand.Set != nil)
+}
+
+// sensitive reports whether w's outcome may depend on what was fired before it.
+func (a *Analysis) sensitive(w *Workload) bool { return len(a.watchOf(w)) > 0 || w.Coupled() }
 
 func (a *Analysis) widen(ctx context.Context, open []*Workload, rounds int) (stable bool) {
 	if rounds < 4 {

@@ -26,8 +26,11 @@ func (b *boxer) box(p *pressures, w *Workload) policy.Box {
 		site, on := p.Sites[cluster], &p.on[cluster]
 		b.others(on, p.push(w, slot), w)
 		low, high := b.estimates(p.Fleet, site, on, w.Spec.Demand)
+		if site.Estimated {
+			low, high = b.estimatorRange(p.Model, w, site, on, low, high)
+		}
 		start := low
-		if low < high && !p.assumes() && !p.Fleet.ByModels(site.Cluster, w.Spec.Demand) {
+		if low < high && !site.Estimated && !p.assumes() && !p.Fleet.ByModels(site.Cluster, w.Spec.Demand) {
 			start = b.start(p.Fleet, site, on, w.Spec.Demand)
 		}
 		b.result.Low, b.result.High, b.result.Start = append(b.result.Low, low), append(b.result.High, high), append(b.result.Start, start)
@@ -134,8 +137,7 @@ func firstFitLoss(models *policy.Models, d policy.Demand, load, largest resource
 // regrading is how far a cluster's real nodes can move between grades.
 type regrading struct {
 	moves []gradeMove
-	// These count the pods that are already on their way at the start.
-	arriving, departing int64
+	churn
 	// canFill is true if a node can run out of pod slots, which stops Karmada's count.
 	canFill bool
 }
@@ -146,25 +148,9 @@ type gradeMove struct {
 	nodes                int64
 }
 
-func (a *Analysis) newRegrading(s *Site, on *pressure) *regrading {
-	g := &regrading{}
-	taken, freed := on.taken.Clone(), on.freed.Clone()
-	for _, p := range s.start.pending {
-		taken.Add(a.shape(s, p.pod).Counted, p.count)
-		g.arriving += p.count
-	}
-	for _, p := range s.start.leaving {
-		freed.Add(a.shape(s, p.pod).Counted, p.count)
-		g.departing += p.count
-	}
-	// Pods that replace their like leave the totals alone, and can still change nodes.
-	for _, w := range s.holders {
-		if h := w.holdings[s.Index]; h.stale {
-			taken.Add(h.shape.Counted, h.pods)
-			freed.Add(h.shape.Counted, h.pods)
-			g.arriving, g.departing = g.arriving+h.pods, g.departing+h.pods
-		}
-	}
+func newRegrading(s *Site, on *pressure) *regrading {
+	g := &regrading{churn: on.churn}
+	taken, freed := on.taken.Plus(g.taken, 1), on.freed.Plus(g.freed, 1)
 	for i, room := range s.rooms {
 		least, most := room.Uncounted.Plus(taken, -1), room.Uncounted.Plus(freed, 1)
 		for r := range least {

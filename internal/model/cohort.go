@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/karmadapn/karmadapn/internal/member"
+	"github.com/karmadapn/karmadapn/internal/plane"
 	"github.com/karmadapn/karmadapn/internal/policy"
 )
 
@@ -27,6 +28,9 @@ func (a *Analysis) cohorts(p *part, limit int) (cohorts []cohort, feasible bool)
 	for _, w := range p.sensitive {
 		key := appendInt(w.Job.AppendKey([]byte{'s'}), int32(len(w.Ties)), int32(w.Ties[0]))
 		key = appendInt(appendInt(key, len(a.watchOf(w))), a.watchOf(w)...)
+		if key = appendInt(key, idOf(w.probe)); a.isLoose(w) || w.probe != nil && a.Plane.On(plane.QuotaEstimate) {
+			key = appendInt(key, w.Index) // its groups and quotas are its own
+		}
 		if !add(w, a.appendEffects(key, w, p)) {
 			return nil, false
 		}
@@ -105,7 +109,7 @@ func newSizer(a *Analysis, p *part) *sizer {
 func (s *sizer) add(c cohort) float64 {
 	w, members := c[len(c)-1], float64(len(c))
 	s.subsets *= (members + 1) / members
-	if len(c) == 1 && len(s.watchOf(w)) > 0 {
+	if len(c) == 1 && s.sensitive(w) {
 		s.orders *= 1.5
 	}
 	s.orders *= math.Sqrt(float64(slices.MaxFunc(w.First, byCount).Count()))

@@ -3,10 +3,9 @@ package model
 import (
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/member"
+	"github.com/karmadapn/karmadapn/internal/override"
 	"github.com/karmadapn/karmadapn/internal/policy"
 )
 
@@ -21,6 +20,21 @@ type Delivery struct {
 	Idle bool
 	// Withheld says why the member is not updated, and keeps what it has.
 	Withheld string
+	// Broken is set if that is because of an override.
+	Broken *override.Failure
+}
+
+// consignment is what each member receives.
+type consignment struct {
+	delivery   Delivery
+	deliveries map[int32]Delivery // where a cluster gets something else
+}
+
+func (c *consignment) set(cluster int32, d Delivery) {
+	if c.deliveries == nil {
+		c.deliveries = map[int32]Delivery{}
+	}
+	c.deliveries[cluster] = d
 }
 
 // holding is a workload's pods in one cluster at the start.
@@ -36,11 +50,11 @@ type holding struct {
 }
 
 // Delivery returns what a cluster receives.
-func (w *Workload) Delivery(cluster int32) Delivery {
-	if d, differs := w.deliveries[cluster]; differs {
+func (c *consignment) Delivery(cluster int32) Delivery {
+	if d, differs := c.deliveries[cluster]; differs {
 		return d
 	}
-	return w.delivery
+	return c.delivery
 }
 
 func (d Delivery) replicas(share int32, isTarget bool) int64 {
@@ -119,89 +133,4 @@ func (w *Workload) changes(o *policy.Outcome) []change {
 		}
 	}
 	return slices.DeleteFunc(changes, change.none)
-}
-
-func (m *Model) addDeliveries() {
-	for _, w := range m.Workloads {
-		w.delivery = m.deliveryOf(w, w.Template)
-		m.withhold(w)
-		if w.delivery.Shape == nil || len(w.Spec.Targets) == 0 {
-			continue
-		}
-		before, stale := m.deliveredBefore(w)
-		w.holdings = make(map[int32]*holding, len(w.Spec.Targets))
-		for _, t := range w.Spec.Targets {
-			h := &holding{shape: before.Shape, template: before.Pods, stale: stale, bound: true}
-			if !before.Idle {
-				h.replicas = before.replicas(t.Replicas, true)
-			}
-			h.pods, w.holdings[t.Cluster] = h.replicas, h
-		}
-	}
-}
-
-// deliveryOf reads the pods off a template, or else off the workload's binding.
-func (m *Model) deliveryOf(w *Workload, t *manifest.Template) Delivery {
-	if t != nil && t.Pods != nil && !t.Pods.PerNode {
-		d := Delivery{Shape: m.shapeOf(&t.Pods.Spec), Pods: t.Pods, Idle: t.Pods.Idle}
-		if !m.hasReplicas(t) {
-			d.Fixed = new(int64(t.Pods.Replicas()))
-		}
-		return d
-	}
-	if w.Binding == nil || w.Binding.Spec.Replicas == 0 && w.Binding.Spec.ReplicaRequirements == nil {
-		return Delivery{}
-	}
-	spec := &corev1.PodSpec{Containers: make([]corev1.Container, 1)}
-	if r := w.Binding.Spec.ReplicaRequirements; r != nil {
-		spec.Containers[0].Resources.Requests = r.ResourceRequest
-		if claim := r.NodeClaim; claim != nil {
-			spec.NodeSelector, spec.Tolerations = claim.NodeSelector, claim.Tolerations
-			spec.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: claim.HardNodeAffinity}}
-		}
-	}
-	return Delivery{Shape: m.shapeOf(spec), Pods: &manifest.Pods{Spec: *spec}}
-}
-
-func (m *Model) shapeOf(spec *corev1.PodSpec) *member.Shape {
-	return m.shapes.Of(member.Request(m.Fleet.Space, spec), policy.Counted(m.Fleet.Space, spec), spec)
-}
-
-// deliveredBefore returns what the members have now, and whether the new
-// template's pods differ from those.
-func (m *Model) deliveredBefore(w *Workload) (before Delivery, stale bool) {
-	before = w.delivery
-	if stored, _ := w.Before.(*manifest.Template); stored != nil {
-		before = m.deliveryOf(w, stored)
-	} else if r := w.Binding.Spec.ReplicaRequirements; r != nil && !w.Stored && m.hasReplicas(w.Template) {
-		// The binding's request is Karmada's reading of the last template.
-		last, now := policy.NewDemand(m.Fleet.Space.Vector(r.ResourceRequest), true), policy.DemandOf(m.Fleet.Space, &w.Template.Pods.Spec)
-		if !slices.Equal(last.Request, now.Request) {
-			before = m.deliveryOf(w, nil)
-		}
-	}
-	if before.Shape == nil {
-		before = w.delivery
-	}
-	// A ReplicaSet keeps the pods that it has, whatever its template becomes.
-	return before, before.Shape != w.delivery.Shape && w.Kind != "ReplicaSet"
-}
-
-// withhold applies a suspension of dispatching. The binding is still scheduled.
-func (m *Model) withhold(w *Workload) {
-	if w.Claim.Policy == nil || w.Claim.Policy.Spec.Suspension == nil {
-		return
-	}
-	suspension, withheld := w.Claim.Policy.Spec.Suspension, w.delivery
-	withheld.Withheld = "dispatching is suspended"
-	if suspension.Dispatching != nil && *suspension.Dispatching {
-		w.delivery = withheld
-	} else if suspension.DispatchingOnClusters != nil {
-		w.deliveries = map[int32]Delivery{}
-		for _, name := range suspension.DispatchingOnClusters.ClusterNames {
-			if cluster, known := m.Fleet.Find(name); known {
-				w.deliveries[cluster] = withheld
-			}
-		}
-	}
 }

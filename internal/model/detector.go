@@ -17,7 +17,7 @@ import (
 func (m *Model) updateBinding(w *Workload) (*manifest.Placement, policy.Status) {
 	p := w.Claim.Policy
 	if w.Template != nil && (p == nil || w.Claim.Reason == policy.Frozen && len(w.Claim.Matches) == 0) {
-		m.demand(w, true)
+		m.demand(w, nil, true)
 		w.Why = unclaimed(w)
 		return nil, policy.NoPolicy
 	}
@@ -31,7 +31,7 @@ func (m *Model) updateBinding(w *Workload) (*manifest.Placement, policy.Status) 
 			placement, scheduler = &p.Spec.Placement, p.Spec.SchedulerName
 		}
 	}
-	m.demand(w, w.Why == "" || w.Binding == nil)
+	m.demand(w, placement, w.Why == "" || w.Binding == nil)
 	switch {
 	case w.Why != "":
 	case placement == nil:
@@ -62,6 +62,9 @@ func (m *Model) heldBack(w *Workload) string {
 	p := w.Claim.Policy
 	if w.Claim.Reason == policy.Frozen {
 		return fmt.Sprintf("%s no longer selects it, and its binding is frozen until that policy next changes", p)
+	}
+	if w.Unreadable != nil {
+		return w.Unreadable.Error()
 	}
 	overrideKind := "OverridePolicy"
 	if p.Namespace == "" {

@@ -30,7 +30,7 @@ func (a *Analysis) newHunt(open []*Question) *hunt {
 	h := &hunt{Analysis: a, open: open, asked: len(open), random: rand.New(rand.NewPCG(1, 2)), crowds: crowds{Analysis: a, budget: a.MaxMarkings / 8}}
 	pairs := 0.0
 	for _, w := range a.Workloads {
-		moves := len(a.watchOf(w)) > 0 || w.First[0].Draw != nil
+		moves := a.sensitive(w) || w.First[0].Draw != nil
 		for slot := 0; !moves && slot < len(w.Reach); slot++ {
 			moves = a.loads(w, slot)
 		}
@@ -62,7 +62,7 @@ func (h *hunt) run(ctx context.Context) {
 		}
 	}
 	// Without a workload that is sensitive to order, those were all the runs there are.
-	sensitive := slices.ContainsFunc(h.movers, func(w *Workload) bool { return len(h.watchOf(w)) > 0 || w.First[0].Draw != nil })
+	sensitive := slices.ContainsFunc(h.movers, func(w *Workload) bool { return h.sensitive(w) || w.First[0].Draw != nil })
 	for ; sensitive && h.runs > 0 && len(h.open) > 0 && ctx.Err() == nil; h.runs-- {
 		r, events := h.directed(h.open[h.random.IntN(len(h.open))])
 		// Once one thing is known to go wrong, the rest only add detail.
@@ -78,7 +78,7 @@ func (h *hunt) asksAbout(s *Site) bool {
 
 // tryTies has every tie fall a cluster's way, with no refresh.
 func (h *hunt) tryTies(ctx context.Context, s *Site) {
-	if h.Timing == Settled || h.assumes() {
+	if h.Timing == Settled || h.assumes() || slices.ContainsFunc(h.movers, (*Workload).Coupled) {
 		r, events := h.play(nil, s)
 		h.inspect(ctx, events, r.outcomes, s, false)
 		return
@@ -170,7 +170,7 @@ func (h *hunt) directed(q *Question) (*run, plan) {
 	for i := range eagerness {
 		eagerness[i] = []float64{1, usual, math.Round(h.random.Float64())}[h.runs%3]
 	}
-	if q.Binding == nil || h.random.IntN(3) == 0 {
+	if favoured != nil && (q.Binding == nil || h.random.IntN(3) == 0) {
 		eagerness[favoured.Index] = 0
 	}
 	r := h.net().newRun()

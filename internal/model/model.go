@@ -14,8 +14,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/karmadapn/karmadapn/internal/interpret"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/member"
+	"github.com/karmadapn/karmadapn/internal/override"
 	"github.com/karmadapn/karmadapn/internal/plane"
 	"github.com/karmadapn/karmadapn/internal/policy"
 )
@@ -44,6 +46,8 @@ type Options struct {
 	MaxMarkings int
 	// FollowUse has the search track what is assigned to every cluster, not only to those that may overflow.
 	FollowUse bool
+	// Restarted is true if the scheduler has just started, as after an upgrade, and so looks at every binding.
+	Restarted bool
 }
 
 // DefaultOptions returns the options of a plain predict.
@@ -54,9 +58,11 @@ func DefaultOptions() Options {
 // Model is a set of manifests, resolved. It does not change once built.
 type Model struct {
 	Options
-	Set    *manifest.Set
-	Fleet  *policy.Fleet
-	Claims *policy.Claims
+	Set          *manifest.Set
+	Fleet        *policy.Fleet
+	Claims       *policy.Claims
+	Interpreters *interpret.Set
+	Overrides    *override.Set
 	// Workloads is in input order.
 	Workloads []*Workload
 	// Sites is by cluster.
@@ -78,7 +84,7 @@ var (
 
 // Build resolves what the control plane holds once the manifests are applied.
 func Build(ctx context.Context, set *manifest.Set, options Options) (*Model, error) {
-	m := &Model{Options: options, Set: set, objects: set.ByKey()}
+	m := &Model{Options: options, Set: set, objects: set.ByKey(), Interpreters: interpret.NewSet(options.Plane, set)}
 	clusters, nodes := manifest.All[*manifest.Cluster](set), manifest.All[*manifest.Node](set)
 	if len(clusters) == 0 {
 		return nil, ErrNoClusters
@@ -97,12 +103,15 @@ func Build(ctx context.Context, set *manifest.Set, options Options) (*Model, err
 		return !c.Stored && (c.Before == nil || manifest.Changes(&c.Header, c.Before.Head()))
 	})
 	m.addWorkloads(ctx, bindings)
-	m.scheduleFirst(ctx)
+	m.addCircles()
+	m.addEstimators()
+	m.addDeliveries(ctx)
+	m.scheduleFirst(ctx, false)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	m.addDeliveries()
 	m.populateSites(ctx)
+	m.scheduleFirst(ctx, true) // an estimator needs the pods on their nodes
 	return m, ctx.Err()
 }
 

@@ -61,7 +61,7 @@ func (a *Analysis) explore(ctx context.Context) {
 			a.partOf[w] = p
 		}
 		for _, c := range p.net.waiting {
-			for i := 0; len(a.watchOf(c[0])) > 0 && i < len(c); i++ {
+			for i := 0; a.sensitive(c[0]) && i < len(c); i++ {
 				a.settleOn(c[i], p.sightings[c[0]])
 			}
 		}
@@ -100,7 +100,7 @@ func (a *Analysis) split(sensitive []*Workload, follow func(*Site) bool) []*part
 		}
 	}
 	for i, s := range a.Sites {
-		if details[i] != 0 && s.Graded() && a.Timing != Burst {
+		if details[i] != 0 && s.nodesRead() && a.Timing != Burst {
 			details[i] = inFull
 		} else if follow(s) {
 			details[i] |= withPods
@@ -108,7 +108,14 @@ func (a *Analysis) split(sensitive []*Workload, follow func(*Site) bool) []*part
 	}
 	// The sets hold the clusters, and after them the sensitive workloads.
 	sets := newDisjointSets(len(a.Sites) + len(sensitive))
+	firstIn := map[*circle]int{}
 	for i, w := range sensitive {
+		for _, c := range w.circles {
+			if _, seen := firstIn[c]; !seen {
+				firstIn[c] = i
+			}
+			sets.join(len(a.Sites)+i, len(a.Sites)+firstIn[c])
+		}
 		for _, slot := range a.watchOf(w) {
 			sets.join(len(a.Sites)+i, int(w.Reach[slot]))
 		}

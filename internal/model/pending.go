@@ -206,7 +206,7 @@ func (a *Analysis) searchPlacing(ctx context.Context, s *Site, l load, limit int
 		for _, b := range batches {
 			var slots int64
 			for _, room := range s.rooms {
-				slots = resources.Sum(slots, room.Free.Fits(b.Shape.Request))
+				slots = resources.Sum(slots, room.Slots(b.Shape))
 			}
 			size *= arrangements(float64(min(b.Count, slots)), nodes)
 		}

@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -66,6 +67,8 @@ type petri struct {
 
 	services           net.Place[workloadColour]
 	bindings, rejected net.Place[bindingColour]
+	// decided has the new bindings that affinity groups and quotas read.
+	decided net.Place[bindingColour]
 	// These are by cluster, and set only where the scope has them.
 	summary                   []net.Place[summaryColour]
 	unseen                    []net.Place[shapeColour]
@@ -131,6 +134,9 @@ func (m *Model) newPetri(s scope) *petri {
 			return b.workload.Name + ": " + b.outcome.Status.String()
 		})
 	}
+	if slices.ContainsFunc(s.waiting, func(c cohort) bool { return c[0].Coupled() }) {
+		n.decided = net.AddPlace(control, "Decided", n.describeBinding)
+	}
 	for _, c := range s.waiting {
 		for i := 0; s.twoPhase && i < len(s.watch(c[0])); i++ {
 			cluster := c[0].Reach[s.watch(c[0])[i]]
@@ -162,7 +168,7 @@ func (n *petri) addCluster(site *Site, d detail) {
 		c.addTransitions(d, 0, false)
 		return
 	}
-	if len(n.watchers[site.Index]) > 0 && site.Graded() {
+	if len(n.watchers[site.Index]) > 0 && site.nodesRead() && d&withNodes != 0 {
 		c.addTransitions(d, 0, true)
 	} else if len(n.watchers[site.Index]) > 0 {
 		c.addTransitions(d&withSummary, 0, true)

@@ -205,7 +205,7 @@ func (c *clusterSubnet) placings(m *net.Marking, offer func(moving)) {
 		shape := n.shape(c.Site, pod)
 		eligible := c.Member.Eligible(shape)
 		for colour := range n.nodes[c.Index].Tokens(m) {
-			if room := n.roomPalette.Value(colour); eligible[room.Node] && room.Free.Holds(shape.Request) {
+			if room := n.roomPalette.Value(colour); eligible[room.Node] && room.Takes(shape) {
 				offer(moving{pod, 1, []roomChange{c.move(colour, pod, 1)}})
 			}
 		}
@@ -215,7 +215,7 @@ func (c *clusterSubnet) placings(m *net.Marking, offer func(moving)) {
 // unopposed reports whether every way to place the pending pods leaves the
 // same ones pending, and nothing later can depend on their nodes.
 func (c *clusterSubnet) unopposed(m *net.Marking) bool {
-	if len(c.n.watchers[c.Index]) > 0 && c.Graded() {
+	if len(c.n.watchers[c.Index]) > 0 && c.nodesRead() {
 		return false
 	}
 	pods := tokens(c.n.pending[c.Index], m)
@@ -245,7 +245,7 @@ func (c *clusterSubnet) quiet(m *net.Marking) bool {
 		shape := c.n.shape(c.Site, pod)
 		eligible := c.Member.Eligible(shape)
 		for room := range c.roomsIn(m) {
-			if eligible[room.Node] && room.Free.Holds(shape.Request) {
+			if eligible[room.Node] && room.Takes(shape) {
 				return false
 			}
 		}

@@ -102,7 +102,7 @@ func (w *Workload) adopt(s *Site, pods int64) {
 
 // mayShrink reports whether scheduling can take any of w's pods out of a cluster.
 func (w *Workload) mayShrink(cluster int32) bool {
-	return w.Active() || slices.ContainsFunc(w.First, func(o *policy.Outcome) bool {
+	return w.Active() || w.Coupled() || slices.ContainsFunc(w.First, func(o *policy.Outcome) bool {
 		share, _ := o.Range(cluster)
 		_, isTarget := o.Share(cluster)
 		return w.change(cluster, share, isTarget && (share > 0 || o.Draw == nil)).remove > 0
@@ -133,6 +133,9 @@ func (s *Site) pool(pod podColour, h *holding, unplaced int64) {
 // match squares a holding with the pods that are really there.
 func (m *Model) match(s *Site, w *Workload, pods []*manifest.Pod) {
 	h, space, old := w.holdings[s.Index], m.Fleet.Space, oldPod(w)
+	if h.shape.Daemon != 0 {
+		pods = s.markDaemons(h.shape, pods)
+	}
 	if len(pods) > 0 {
 		// Admission may have added to the template's request. The smallest
 		// pod is what removing any one of them is sure to free.
@@ -144,7 +147,7 @@ func (m *Model) match(s *Site, w *Workload, pods []*manifest.Pod) {
 	switch missing := h.pods - countPods(pods); {
 	case missing < 0:
 		s.start.leaving, s.mayLeave[old] = append(s.start.leaving, podCount{old, -missing}), true
-	case w.Kind == "Job": // some have finished
+	case w.Kind == "Job" || manifest.PodPath(w.Group, w.Kind) == nil: // some have finished, or an operator owns them
 		h.pods -= missing
 	default:
 		s.seat(seat{old, waiting}, missing)
@@ -156,6 +159,21 @@ func (m *Model) match(s *Site, w *Workload, pods []*manifest.Pod) {
 		}
 		s.seat(at, pod.Count)
 	}
+}
+
+// markDaemons notes the nodes that have a DaemonSet's pod. A pod on a node that
+// would no longer get one stays there, and is left out of the rest.
+func (s *Site) markDaemons(shape *member.Shape, pods []*manifest.Pod) []*manifest.Pod {
+	return slices.DeleteFunc(pods, func(pod *manifest.Pod) bool {
+		node, seated := s.Member.Find(pod.Spec.NodeName)
+		if seated && !s.Member.Eligible(shape)[node] {
+			s.others = append(s.others, pod)
+			return true
+		} else if seated {
+			s.rooms[node] = s.rooms[node].WithDaemon(shape, pod.Count)
+		}
+		return false
+	})
 }
 
 // imagine places a holding's pods where the scheduler would have, for a

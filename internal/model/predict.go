@@ -64,7 +64,9 @@ func (a *Analysis) Result(w *Workload) result.Workload {
 }
 
 // CopiedWhole reports whether the workload is of a kind in which Karmada finds no replicas.
-func (w *Workload) CopiedWhole() bool { return !w.Spec.IsWorkload() && !w.counted }
+func (w *Workload) CopiedWhole() bool {
+	return !w.Spec.IsWorkload() && !w.counted || w.Spec.Demand.Set != nil
+}
 
 // Varies names the causes of a workload's having more than one outcome.
 func (a *Analysis) Varies(w *Workload) []string {
@@ -81,7 +83,7 @@ func (a *Analysis) Varies(w *Workload) []string {
 		inAll += o.Count()
 	}
 	if !p.Exact || inAll != atFirst {
-		if causes = append(causes, "order"); a.Timing == Any {
+		if causes = append(causes, "order"); a.Timing == Any && len(p.Watch) > 0 {
 			causes = append(causes, "refresh")
 		}
 	}

@@ -20,6 +20,8 @@ type pressure struct {
 	assumed resources.Vector
 	// largest is at least as large as any one pod.
 	largest resources.Vector
+	// churn is set where nodes are read.
+	churn churn
 	// regrading is set where real nodes are graded.
 	regrading *regrading
 }
@@ -52,11 +54,44 @@ func (a *Analysis) pressures(ctx context.Context) *pressures {
 	slices.SortFunc(p.movable, func(x, y member.Batch) int { return slices.Compare(x.Shape.Counted, y.Shape.Counted) })
 	p.movable = fewerBatches(p.movable)
 	parallel.Each(ctx, len(a.Sites), func(i int) {
+		if s := a.Sites[i]; s.nodesRead() {
+			a.addChurn(s, &p.on[i])
+		}
 		if s := a.Sites[i]; s.Graded() {
-			p.on[i].regrading = a.newRegrading(s, &p.on[i])
+			p.on[i].regrading = newRegrading(s, &p.on[i])
 		}
 	})
 	return p
+}
+
+// churn is the pods that can change a cluster's nodes without changing its totals.
+type churn struct {
+	arriving, departing int64
+	taken, freed        resources.Vector
+}
+
+func (a *Analysis) addChurn(s *Site, on *pressure) {
+	c := churn{taken: a.Fleet.Space.Zero(), freed: a.Fleet.Space.Zero()}
+	move := func(shape *member.Shape, arriving, departing int64) {
+		c.taken.Add(shape.Counted, arriving)
+		c.freed.Add(shape.Counted, departing)
+		if c.arriving, c.departing = c.arriving+arriving, c.departing+departing; s.Estimated {
+			on.largest.Raise(shape.Request)
+		}
+	}
+	for _, p := range s.start.pending {
+		move(a.shape(s, p.pod), p.count, 0)
+	}
+	for _, p := range s.start.leaving {
+		move(a.shape(s, p.pod), 0, p.count)
+	}
+	for _, w := range s.holders {
+		if h := w.holdings[s.Index]; h.stale { // replaced by their like
+			move(h.shape, h.pods, h.pods)
+			move(w.Delivery(s.Index).Shape, 0, 0)
+		}
+	}
+	on.churn = c
 }
 
 // push is one workload's part of the pressure on one cluster.
@@ -117,7 +152,9 @@ func (p *pressures) add(w *Workload) {
 		push, on := p.push(w, slot), &p.on[cluster]
 		if push.add > 0 {
 			on.taken.Add(push.added.Counted, push.add)
-			on.largest.Raise(push.added.Counted)
+			if on.largest.Raise(push.added.Counted); p.Plane.SchedulerEstimator {
+				on.largest.Raise(push.added.Request)
+			}
 			if exact {
 				on.fixed.Add(push.added.Counted, push.add)
 			} else {

@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/net"
@@ -62,7 +63,7 @@ func (n *petri) newPropagate(workloads []*Workload) *net.Transition[propagation]
 				}
 			}
 		},
-		Arcs:     n.propagateArcs(reachOf(workloads)),
+		Arcs:     append(n.propagateArcs(reachOf(workloads)), n.couplingArcs(workloads)...),
 		Describe: func(p propagation) string { return n.describeOutcome(p.workload, p.outcome) },
 		Observe: func(from int, mode propagation) {
 			if n.observe != nil && !mode.observed {
@@ -102,13 +103,28 @@ func (n *petri) view(m *net.Marking, w *Workload) (view policy.View, refreshes [
 			refreshes, colour = append(refreshes, refresh), refresh.to
 		}
 		n.estimates[slot] = n.Fleet.Estimate(c.Cluster, c.believed(m, colour), w.Spec.Demand)
+		if c.Estimated {
+			rooms := each(c.rooms)
+			if n.timing != Burst {
+				rooms = c.roomsIn(m)
+			}
+			n.estimates[slot] = min(n.estimates[slot], n.askEstimator(w, c.Site, rooms))
+		}
 	}
-	return policy.View{Estimates: n.estimates}, refreshes, true
+	var decided map[*Workload]*policy.Outcome
+	if w.Coupled() {
+		decided = map[*Workload]*policy.Outcome{}
+		for colour := range n.decided.Tokens(m) {
+			b := n.bindingPalette.Value(colour)
+			decided[b.workload] = b.outcome
+		}
+	}
+	return w.constrain(policy.View{Estimates: n.estimates}, decided), refreshes, true
 }
 
 // complete fills in the estimates that w does not watch.
 func (n *petri) complete(view policy.View, w *Workload) policy.View {
-	estimates := n.appendEstimates(nil, w.Job)
+	estimates := n.appendEstimates(nil, w, w.Job)
 	for _, slot := range n.watch(w) {
 		estimates[slot] = view.Estimates[slot]
 	}
@@ -117,7 +133,7 @@ func (n *petri) complete(view policy.View, w *Workload) policy.View {
 }
 
 func (n *petri) outcomes(view policy.View, w *Workload, ties []policy.Tie) []*policy.Outcome {
-	if len(n.watch(w)) == 0 {
+	if len(n.watch(w)) == 0 && !w.Coupled() {
 		return w.First
 	}
 	return w.Job.Outcomes(n.complete(view, w), ties)
@@ -132,6 +148,12 @@ func (n *petri) propagations(m *net.Marking, w *Workload, offer func(propagation
 	n.key = appendInt(n.key[:0], w.Index)
 	for _, slot := range n.watch(w) {
 		n.key = appendInt(n.key, view.Estimates[slot])
+	}
+	for _, barred := range view.Barred {
+		n.key = strconv.AppendBool(n.key, barred)
+	}
+	for _, q := range view.Quotas {
+		n.key = q.Left.AppendKey(n.key)
 	}
 	decisions, known := n.decisions[string(n.key)]
 	if !known {

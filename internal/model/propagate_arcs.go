@@ -26,6 +26,9 @@ func (n *petri) propagateArcs(reach []int32) []net.Arc[propagation] {
 	if len(summaries) == 0 {
 		return arcs
 	}
+	if estimated := n.where(summaries, func(c *clusterSubnet) bool { return c.Estimated && n.has(c.Index, withNodes) }); len(estimated) > 0 {
+		arcs = append(arcs, net.Read[propagation](family(n.nodes, estimated), "estimator"))
+	}
 	lagging := n.where(summaries, (*clusterSubnet).lags)
 	arcs = append(arcs, net.Put(family(n.unseen, lagging), "change", n.putUnseen))
 	if n.assumes() {
@@ -38,6 +41,21 @@ func (n *petri) propagateArcs(reach []int32) []net.Arc[propagation] {
 		net.Take(family(n.summary, summaries), "estimate", takeSummaries),
 		net.Put(family(n.summary, summaries), "refreshed", putSummaries),
 		net.Take(family(n.unseen, lagging), "all", takeUnseen))
+}
+
+// couplingArcs let workloads in an affinity group, or under a quota, see each other's bindings.
+func (n *petri) couplingArcs(workloads []*Workload) []net.Arc[propagation] {
+	if !slices.ContainsFunc(workloads, (*Workload).Coupled) {
+		return nil
+	}
+	return []net.Arc[propagation]{
+		net.Read[propagation](net.One(n.decided), "peers"),
+		net.Put(net.One(n.decided), "new binding", func(p propagation, flow net.Flow[bindingColour]) {
+			if p.workload.Coupled() {
+				flow.Add(n.bindingColour(p.workload, p.outcome), 1)
+			}
+		}),
+	}
 }
 
 // where keeps the clusters that have a subnet which passes a test.

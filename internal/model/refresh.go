@@ -52,7 +52,7 @@ func (m *Model) assumes() bool {
 
 // lags reports whether a cluster's summary can be behind what is assigned there.
 func (c *clusterSubnet) lags() bool {
-	return c.n.timing == Any || c.n.timing == Settled && c.Graded()
+	return c.n.timing == Any || c.n.timing == Settled && c.nodesRead()
 }
 
 func (c *clusterSubnet) addSummaryPlaces() {
@@ -119,7 +119,7 @@ func (c *clusterSubnet) refreshed(m *net.Marking) (mode refreshing, possible boo
 	for shape, count := range n.unseen[c.Index].Tokens(m) {
 		mode.seen = append(mode.seen, shapeCount{shape, count})
 	}
-	if mode.seen == nil || c.Graded() && !c.quiet(m) {
+	if mode.seen == nil || (c.Graded() || n.timing == Settled) && !c.quiet(m) {
 		return mode, false
 	}
 	summary := n.summaryPalette.Value(mode.from)

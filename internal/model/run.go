@@ -131,7 +131,7 @@ func (a *Analysis) expectedScope(needsNodes func(*Site) bool) scope {
 func (s *scope) followWatched(a *Analysis, workloads []*Workload) {
 	for _, w := range workloads {
 		for _, slot := range a.watchOf(w) {
-			if s.clusters[w.Reach[slot]] |= withSummary; s.timing != Burst && a.Sites[w.Reach[slot]].Graded() {
+			if s.clusters[w.Reach[slot]] |= withSummary; s.timing != Burst && a.Sites[w.Reach[slot]].nodesRead() {
 				s.clusters[w.Reach[slot]] = inFull
 			}
 		}
@@ -161,7 +161,7 @@ func (r *run) refresh(c *clusterSubnet) (mode refreshing, fired bool) {
 	if c.refresh == nil || r.unseen[c.Index].Empty(r.marking) {
 		return mode, false
 	}
-	if c.Graded() {
+	if c.nodesRead() {
 		r.settle(c)
 	}
 	mode, possible := c.refreshed(r.marking)

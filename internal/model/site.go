@@ -1,9 +1,12 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
+
+	clusterv1 "github.com/karmada-io/api/cluster/v1alpha1"
 
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/member"
@@ -21,6 +24,9 @@ type Site struct {
 	// Unmeasured lists what every cluster has and this pool's summary does not
 	// mention. Nothing is known of the room for a pod that needs one.
 	Unmeasured []int
+	// Estimated is true if a scheduler estimator reads the nodes, and the Quotas.
+	Estimated bool
+	Quotas    []*manifest.Quota
 
 	// rooms is the nodes at the start, by node.
 	rooms []member.Room
@@ -42,6 +48,29 @@ type Site struct {
 
 // Graded reports whether a refresh grades this cluster's real nodes.
 func (s *Site) Graded() bool { return s.Models != nil && !s.Member.Pool }
+
+// nodesRead reports whether what the scheduler sees depends on which node each pod is on.
+func (s *Site) nodesRead() bool { return s.Graded() || s.Estimated }
+
+// nodesFor returns how many pods a DaemonSet has here. Of a pool only the summary's count of nodes is known.
+func (s *Site) nodesFor(shape *member.Shape) (count int64) {
+	if s.Member.Pool {
+		return int64(cmp.Or(s.Status.NodeSummary, &clusterv1.NodeSummary{}).ReadyNum)
+	}
+	for _, eligible := range s.Member.Eligible(shape) {
+		if eligible {
+			count++
+		}
+	}
+	return count
+}
+
+// each yields rooms as a place of the net would.
+func each(rooms []member.Room) iter.Seq2[member.Room, int64] {
+	return func(yield func(member.Room, int64) bool) {
+		_ = slices.ContainsFunc(rooms, func(room member.Room) bool { return !yield(room, 1) })
+	}
+}
 
 func (m *Model) addSites(nodes []*manifest.Node, pods []*manifest.Pod) error {
 	for i, c := range m.Fleet.Clusters {
@@ -109,7 +138,7 @@ func (s *Site) usePool(space *resources.Space) {
 		s.Unmeasured, free[r] = append(s.Unmeasured, r), resources.Unlimited
 	}
 	s.Member = member.NewPool(space, free)
-	s.rooms = []member.Room{{Free: free.Clone()}}
+	s.rooms = []member.Room{{Free: free.Clone(), Pool: true}}
 }
 
 // Measures reports whether the input says anything of the room for a shape.

@@ -62,7 +62,7 @@ func (a *Analysis) FitsLater(w *Workload) bool {
 	for slot, cluster := range w.Reach {
 		s := a.Sites[cluster]
 		later := policy.Summary{Free: s.Summary.Free.Plus(a.Growth()[cluster], -1), Nodes: s.Summary.Nodes}
-		estimates[slot] = a.Fleet.Estimate(s.Cluster, later, w.Spec.Demand)
+		estimates[slot] = a.Estimate(w, s, later)
 		freed = freed || slices.Min(a.Growth()[cluster]) < 0
 	}
 	return freed && w.Job.Schedule(policy.View{Estimates: estimates}, w.Ties[0]).Status == policy.Scheduled

@@ -6,9 +6,12 @@ import (
 	"slices"
 	"sync"
 
+	workv1 "github.com/karmada-io/api/work/v1alpha2"
+
+	"github.com/karmadapn/karmadapn/internal/interpret"
 	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/member"
 	"github.com/karmadapn/karmadapn/internal/parallel"
-	"github.com/karmadapn/karmadapn/internal/plane"
 	"github.com/karmadapn/karmadapn/internal/policy"
 )
 
@@ -31,15 +34,29 @@ type Workload struct {
 	Ties  []policy.Tie
 	// First has the outcomes if the workload is scheduled before anything else happens.
 	First []*policy.Outcome
+	// Reading is set for a kind with an interpreter, and Unreadable if that fails.
+	Reading    *interpret.Reading
+	Unreadable error
 
 	// counted is true if Karmada knows where this kind keeps its replicas.
 	counted bool
+	// resized is true if the template now requests something else than the binding says.
+	resized bool
 	// kept is the binding as it is at the start.
-	kept       *policy.Outcome
-	delivery   Delivery
-	deliveries map[int32]Delivery // where a cluster gets something else
-	holdings   map[int32]*holding
+	kept *policy.Outcome
+	// requirements and components are the binding's, for a kind other than Kubernetes's own.
+	requirements *workv1.ReplicaRequirements
+	components   []workv1.Component
+	// probe and priorityClass are what a scheduler estimator is asked about.
+	probe         *member.Shape
+	priorityClass string
+	circles       []*circle
+	consignment
+	holdings map[int32]*holding
 }
+
+// RequestChanges reports whether applying the template changes the request in its binding.
+func (w *Workload) RequestChanges() bool { return w.resized }
 
 // Active reports whether the scheduler may change the workload's binding in a
 // way that depends on what it sees.
@@ -64,12 +81,12 @@ func (m *Model) addWorkloads(ctx context.Context, bindings []*manifest.Binding) 
 		}
 	}
 	var rules sync.Map
-	parallel.Each(ctx, len(all), func(i int) { m.resolve(all[i], &rules) })
+	parallel.Each(ctx, len(all), func(i int) { m.resolve(ctx, all[i], &rules) })
 	for _, w := range all {
 		if ctx.Err() != nil {
 			return
 		}
-		if w.Binding != nil || w.Claim.Policy != nil || w.Template.Pods != nil {
+		if w.Binding != nil || w.Claim.Policy != nil || w.Template.Pods != nil || w.Reading != nil {
 			w.Index = len(m.Workloads)
 			m.Workloads = append(m.Workloads, w)
 		}
@@ -83,7 +100,7 @@ func headerFrom(b *manifest.Binding) *manifest.Header {
 
 // resolve works out the binding that Karmada's detector writes, and whether
 // its scheduler then acts. rules caches each placement's Rules.
-func (m *Model) resolve(w *Workload, rules *sync.Map) {
+func (m *Model) resolve(ctx context.Context, w *Workload, rules *sync.Map) {
 	w.Spec = policy.Spec{APIVersion: w.APIVersion, Kind: w.Kind}
 	uid := w.UID
 	if w.Binding != nil {
@@ -92,6 +109,7 @@ func (m *Model) resolve(w *Workload, rules *sync.Map) {
 	}
 	w.Ties, w.kept = policy.TiesFor(uid), w.Spec.Unchanged(policy.Scheduled, "")
 	w.Claim = m.claim(w)
+	m.interpret(ctx, w)
 	placement, status := m.updateBinding(w)
 	if placement != nil {
 		cached, _ := rules.LoadOrStore(placement, sync.OnceValue(func() *policy.Rules { return m.Fleet.Rules(placement) }))
@@ -101,7 +119,7 @@ func (m *Model) resolve(w *Workload, rules *sync.Map) {
 		w.Why = "it is new"
 	} else if status == policy.Scheduled {
 		// A binding that is known to be settled is queued only if something touches it.
-		queued := !w.Binding.Settled || m.fleetChanges || w.Template != nil && templateChanges(w)
+		queued := !w.Binding.Settled || m.fleetChanges || m.Restarted || w.Template != nil && templateChanges(w)
 		w.Why = w.Rules.Trigger(&w.Spec, w.Binding.Applied, queued)
 	}
 	if status == policy.Scheduled && w.Why != "" {
@@ -139,44 +157,24 @@ func (m *Model) claim(w *Workload) policy.Claim {
 	return policy.Claim{Policy: m.Claims.Policy(was), Reason: policy.Kept, Was: was}
 }
 
-// demand sets what Karmada reads off the template, or else off its binding.
-func (m *Model) demand(w *Workload, fromTemplate bool) {
-	space := m.Fleet.Space
-	w.Spec.Replicas, w.Spec.Demand = 0, policy.NewDemand(space.Zero(), false)
-	switch w.counted = m.hasReplicas(w.Template); {
-	case fromTemplate && w.counted:
-		w.Spec.Replicas, w.Spec.Demand = w.Template.Pods.Replicas(), policy.DemandOf(space, &w.Template.Pods.Spec)
-	case w.Binding != nil && (!fromTemplate || w.Template == nil || w.Template.Pods == nil):
-		w.Spec.Replicas = w.Binding.Spec.Replicas
-		if r := w.Binding.Spec.ReplicaRequirements; r != nil {
-			w.Spec.Demand = policy.NewDemand(space.Vector(r.ResourceRequest), true)
-		}
-	}
-}
-
-func (m *Model) hasReplicas(t *manifest.Template) bool {
-	return t != nil && t.Pods != nil && !t.Pods.PerNode && (t.Kind != "ReplicaSet" || m.Plane.Has(plane.ReplicaSetsDivided))
-}
-
-// scheduleFirst schedules each workload against the summaries of the input.
-func (m *Model) scheduleFirst(ctx context.Context) {
+// scheduleFirst schedules against the input as it is, either the workloads that read capacity or the others.
+func (m *Model) scheduleFirst(ctx context.Context, active bool) {
 	parallel.With(ctx, len(m.Workloads), func(estimates *[]int32, i int) {
-		if w := m.Workloads[i]; w.Job != nil {
-			*estimates = m.appendEstimates((*estimates)[:0], w.Job)
-			w.First = w.Job.Outcomes(policy.View{Estimates: *estimates}, w.Ties)
+		if w := m.Workloads[i]; w.Job != nil && w.Active() == active {
+			*estimates = m.appendEstimates((*estimates)[:0], w, w.Job)
+			w.First = w.Job.Outcomes(w.constrain(policy.View{Estimates: *estimates}, nil), w.Ties)
 		}
 	})
 }
 
-// appendEstimates appends the estimate that the input gives for each cluster in reach.
-func (m *Model) appendEstimates(estimates []int32, j *policy.Job) []int32 {
+// appendEstimates appends the estimate that the input gives for each cluster in the reach of a job of w's.
+func (m *Model) appendEstimates(estimates []int32, w *Workload, j *policy.Job) []int32 {
 	if !j.ReadsCapacity() {
 		return estimates
 	}
 	estimates = slices.Grow(estimates, len(j.Reach))
 	for _, c := range j.Reach {
-		cluster := m.Fleet.Clusters[c]
-		estimates = append(estimates, m.Fleet.Estimate(cluster, cluster.Summary, j.Demand))
+		estimates = append(estimates, m.Estimate(w, m.Sites[c], m.Sites[c].Summary))
 	}
 	return estimates
 }

@@ -112,13 +112,16 @@ type Failure struct {
 func (f *Failure) Error() string { return fmt.Sprintf("%s cannot be applied: %v", f.Policy, f.Err) }
 
 // Apply returns what a cluster gets in place of content, which it leaves as it
-// is. structural is false if only images, commands, labels and annotations can differ.
-func (c *Chain) Apply(content manifest.Fields, cluster int32) (result manifest.Fields, structural bool, failure *Failure) {
+// is. structural is the last policy that patches it freely, or nil if
+// only images, commands, labels, annotations and embedded text can differ.
+func (c *Chain) Apply(content manifest.Fields, cluster int32) (result manifest.Fields, structural *manifest.Override, failure *Failure) {
 	o := object{runtime.DeepCopyJSON(content), c.header}
 	apply := func(policies []*compiled) *Failure {
 		for _, p := range policies {
 			for _, i := range p.byCluster[cluster] {
-				structural = structural || len(p.Rules[i].Overriders.Plaintext) > 0
+				if len(p.Rules[i].Overriders.Plaintext) > 0 {
+					structural = p.Override
+				}
 				if err := o.override(&p.Rules[i].Overriders); err != nil {
 					return &Failure{p.Override, err}
 				}
@@ -127,7 +130,7 @@ func (c *Chain) Apply(content manifest.Fields, cluster int32) (result manifest.F
 		return nil
 	}
 	if failure = apply(c.wide); failure != nil {
-		return nil, false, failure
+		return nil, nil, failure
 	}
 	own := c.own
 	if c.set.relabels && c.header.Namespace != "" {

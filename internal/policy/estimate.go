@@ -46,6 +46,9 @@ func (f *Fleet) ByModels(c *Cluster, d Demand) bool {
 
 // Estimate returns how many replicas Karmada's general estimator thinks fit.
 func (f *Fleet) Estimate(c *Cluster, s Summary, d Demand) int32 {
+	if d.Set != nil && d.Set.estimated {
+		return ClampEstimate(f.setsFitting(c, s, d.Set))
+	}
 	if !f.ByModels(c, d) {
 		return ClampEstimate(s.Free.Fits(d.Request))
 	}

@@ -27,7 +27,7 @@ type Spec struct {
 }
 
 // IsWorkload is false for what Karmada copies whole to each selected cluster.
-func (s *Spec) IsWorkload() bool { return s.Replicas > 0 || s.Demand.Stated }
+func (s *Spec) IsWorkload() bool { return s.Replicas > 0 || s.Demand.Stated || s.Demand.Set != nil }
 
 // Job is a binding that has been through the filters, which do not depend on
 // capacity. What is left is a function of the clusters' estimates.
@@ -123,12 +123,12 @@ func (j *Job) firstGroup() int {
 
 // ReadsCapacity is false when estimates cannot affect the outcome.
 func (j *Job) ReadsCapacity() bool {
-	return j.Replicas > 0 && (j.Strategy.ByCapacity() || j.spread.active)
+	return j.Replicas > 0 && (j.Strategy.ByCapacity() || j.spread.active) || j.Demand.Set != nil && j.spread.active
 }
 
 // divides is false for what goes to every selected cluster without a share.
 func (j *Job) divides() bool {
-	return j.Replicas > 0 || j.IsWorkload() && j.fleet.Plane.Has(plane.EmptyWorkloadsStayHome)
+	return j.Replicas > 0 || j.Demand.Stated && j.fleet.Plane.Has(plane.EmptyWorkloadsStayHome)
 }
 
 // Trigger says why the scheduler acts on a stored binding, or returns "" if it

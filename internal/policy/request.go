@@ -13,6 +13,8 @@ type Demand struct {
 	// Stated is false when the pod has neither requests nor node constraints.
 	// Karmada then has no requirements at all, and counts only pod slots.
 	Stated bool
+	// Set is the components of a workload that is scheduled by those, or nil.
+	Set *ComponentSet
 }
 
 // DemandOf reads a pod as Karmada does: sidecars count as ordinary init
@@ -31,7 +33,7 @@ func DemandOf(space *resources.Space, pod *corev1.PodSpec) Demand {
 func NewDemand(request resources.Vector, constrained bool) Demand {
 	stated := constrained || !request.IsZero()
 	request[resources.Pods] = 1
-	return Demand{request, stated}
+	return Demand{Request: request, Stated: stated}
 }
 
 // Counted returns what a pod adds to its cluster's summary. Karmada compares

@@ -13,6 +13,8 @@ type View struct {
 	Estimates []int32
 	// Barred, if set, marks the clusters that workload affinity rules out.
 	Barred []bool
+	// Quotas is what the namespace has left.
+	Quotas []Quota
 }
 
 // refusal is a failed attempt.
@@ -60,14 +62,14 @@ func (j *Job) schedule(view View, tie Tie, traces *[]*Attempt) *Outcome {
 		}
 		targets, refused := p.attempt(i, view)
 		if refused == nil {
-			return &Outcome{Targets: targets, Group: g.name, Draw: p.draw, tied: p.tied}
+			return j.admit(&Outcome{Targets: targets, Group: g.name, Draw: p.draw, tied: p.tied}, view.Quotas)
 		}
 		p.trace.refused(refused)
 		if first == nil {
 			first = refused
 		}
 	}
-	return j.Refused(first.status, first.message)
+	return j.admit(j.Refused(first.status, first.message), view.Quotas)
 }
 
 // Refused returns the outcome of a failure. Karmada keeps the old targets,

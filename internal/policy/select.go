@@ -79,7 +79,7 @@ func (p *pass) selectByCluster(ranked []candidate) ([]candidate, *refusal) {
 	if refused != nil || p.Strategy == manifest.Duplicated {
 		return picked, refused
 	}
-	need := int64(p.Replicas)
+	need := p.need()
 	for i := count - 1; i >= 0 && totalAvailable(picked) < need; i-- {
 		roomiest := &picked[i]
 		for k := range rest {

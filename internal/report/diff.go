@@ -23,6 +23,7 @@ func Diff(out io.Writer, d *result.Diff, style Style) error {
 	}
 	p.table(slices.Clone(diffHeader), rows)
 	p.list("Also", notes)
+	p.list(laterTitle, laterNotes(d))
 	p.clusterUse(d.Clusters)
 	p.findings(d.Findings)
 	if len(d.Workloads) > 0 {
@@ -31,8 +32,28 @@ func Diff(out io.Writer, d *result.Diff, style Style) error {
 	return p.err
 }
 
+const laterTitle = "At the next rescheduling (a WorkloadRebalancer; for static weights, any change of count or placement)"
+
+func laterNotes(d *result.Diff) (notes []string) {
+	for _, w := range d.AtNextRescheduling {
+		var moves []string
+		for _, c := range w.Clusters {
+			if c.Before != c.After && len(moves) < maxRows {
+				moves = append(moves, fmt.Sprintf("%s %d to %d", c.Name, c.Before, c.After))
+			}
+		}
+		if w.Status.After != w.Status.Before {
+			moves = append(moves, w.Status.After+": "+w.Message)
+		}
+		notes = append(notes, fmt.Sprintf("%s: %s", &w, strings.Join(moves, ", ")))
+	}
+	return notes
+}
+
 func diffSummary(d *result.Diff) string {
-	if len(d.Workloads) == 0 {
+	if len(d.Workloads) == 0 && d.AtNextRescheduling != nil {
+		return "Nothing moves at once."
+	} else if len(d.Workloads) == 0 {
 		return "No placement changes."
 	}
 	var total result.WorkloadDiff

@@ -11,7 +11,7 @@ import (
 // A GitHub comment holds 65,536 characters. These leave room for the rest.
 const (
 	maxTableBytes = 36_000
-	maxListBytes  = 8_000
+	maxListBytes  = 6_000
 	maxCellRunes  = 600
 )
 
@@ -58,6 +58,11 @@ func Markdown(out io.Writer, d *result.Diff) error {
 	}
 	p.bullets(notes)
 	p.bullets(findings)
+	if later := laterNotes(d); later != nil {
+		p.gap()
+		p.line("%s:", laterTitle)
+		p.bullets(later)
+	}
 	if shown > 0 {
 		p.gap()
 		p.line("<details><summary>Assumptions</summary>")

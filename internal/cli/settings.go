@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/karmadapn/karmadapn/internal/manifest"
+)
+
+const settingsName = ".karmadapn.yaml"
+
+var (
+	// personalFlags cannot stand in a file that comes with a repository: they
+	// write files, show secrets, run credential helpers or change what a script reads.
+	personalFlags = []string{"config", "no-config", "help", "output", "out", "show-secrets", "kubeconfig", "context", "observed"}
+	pathFlags     = []string{"filename", "kustomize", "state", "rules", "base", "member"}
+	// rivalFlags gives, for a flag in the file, another on the command line that replaces it.
+	rivalFlags = map[string]string{"filename": "kustomize", "kustomize": "filename", "state": "kubeconfig"}
+)
+
+// addSettings has every command take its standing flags from a file.
+func addSettings(root *cobra.Command) {
+	named := root.PersistentFlags().String("config", "", "settings `FILE` (default: the nearest "+settingsName+" in the repository)")
+	none := root.PersistentFlags().Bool("no-config", false, "read no settings file")
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if *named == "" {
+			*named = findSettings()
+		}
+		if *none || *named == "" {
+			return nil
+		}
+		return applySettings(cmd, *named)
+	}
+}
+
+// findSettings looks in the working directory and, inside a repository, up to its top.
+func findSettings() string {
+	exists := func(dir, name string) bool {
+		_, err := os.Stat(filepath.Join(dir, name))
+		return err == nil
+	}
+	if exists(".", settingsName) {
+		return settingsName
+	}
+	nearest := ""
+	absolute, _ := os.Getwd()
+	for dir := "."; absolute != filepath.Dir(absolute); dir, absolute = filepath.Join(dir, ".."), filepath.Dir(absolute) {
+		if nearest == "" && exists(dir, settingsName) {
+			nearest = filepath.Join(dir, settingsName)
+		}
+		if exists(dir, ".git") {
+			return nearest
+		}
+	}
+	return ""
+}
+
+func applySettings(cmd *cobra.Command, name string) error {
+	var settings map[string]any
+	file := manifest.DefaultLimits().ReadOwnFile(name, &settings)
+	delete(settings, "version")
+	known, typed := allFlags(cmd.Root()), map[string]bool{}
+	cmd.Flags().Visit(func(f *pflag.Flag) { typed[f.Name] = true })
+	for _, flag := range slices.Sorted(maps.Keys(settings)) {
+		switch {
+		case slices.Contains(personalFlags, flag):
+			file.Reject(flag, "can be given only on the command line")
+		case !slices.Contains(known, flag):
+			file.Reject(flag, "no command has this flag%s", manifest.Suggest(flag, known))
+		case cmd.Flags().Lookup(flag) != nil && !typed[flag] && !typed[rivalFlags[flag]]:
+			for _, value := range flagValues(settings[flag]) {
+				if err := cmd.Flags().Set(flag, anchored(flag, value, filepath.Dir(name))); err != nil {
+					file.Reject(flag, "%v", err)
+				}
+			}
+		}
+	}
+	return file.Err()
+}
+
+func allFlags(root *cobra.Command) (names []string) {
+	for _, cmd := range root.Commands() {
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+	}
+	return names
+}
+
+// flagValues turns a list into a repeated flag, and a mapping into NAME=VALUE pairs.
+func flagValues(setting any) (values []string) {
+	switch setting := setting.(type) {
+	case nil:
+	case []any:
+		for _, item := range setting {
+			values = append(values, flagValues(item)...)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(setting)) {
+			for _, value := range flagValues(setting[key]) {
+				values = append(values, key+"="+value)
+			}
+		}
+	case float64:
+		values = append(values, strconv.FormatFloat(setting, 'f', -1, 64))
+	default:
+		values = append(values, fmt.Sprint(setting))
+	}
+	return values
+}
+
+// anchored takes a path in the file from the file's own directory.
+func anchored(flag, value, dir string) string {
+	prefix := ""
+	if name, path, paired := strings.Cut(value, "="); flag == "member" && paired {
+		prefix, value = name+"=", path
+	}
+	if !slices.Contains(pathFlags, flag) || filepath.IsAbs(value) || value == "-" || strings.HasPrefix(value, "git:") {
+		return prefix + value
+	}
+	return prefix + filepath.Join(dir, value)
+}

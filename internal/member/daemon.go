@@ -1,0 +1,29 @@
+package member
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// DaemonPod returns a DaemonSet's pod with the tolerations that its controller adds.
+func DaemonPod(template *corev1.PodSpec) *corev1.PodSpec {
+	pod := *template
+	pod.Tolerations = slices.Clone(pod.Tolerations)
+	tolerate := func(effect corev1.TaintEffect, keys ...string) {
+		for _, key := range keys {
+			pod.Tolerations = append(pod.Tolerations, corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect})
+		}
+	}
+	tolerate(corev1.TaintEffectNoExecute, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable)
+	tolerate(corev1.TaintEffectNoSchedule, corev1.TaintNodeDiskPressure, corev1.TaintNodeMemoryPressure, corev1.TaintNodePIDPressure, corev1.TaintNodeUnschedulable)
+	if pod.HostNetwork {
+		tolerate(corev1.TaintEffectNoSchedule, corev1.TaintNodeNetworkUnavailable)
+	}
+	return &pod
+}
+
+// Daemon returns a shape of which a node takes one, for the DaemonSet with that number.
+func (s *Shapes) Daemon(like *Shape, number int32) *Shape {
+	return s.Resized(&Shape{Nodes: like.Nodes, Daemon: number}, like.Request, like.Counted)
+}

@@ -1,0 +1,147 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/karmadapn/karmadapn/internal/interpret"
+	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/override"
+)
+
+// overrideSets returns the overrides that apply from now on, and those that
+// made what the members have. They are one set if nothing changes.
+func (m *Model) overrideSets() (now, before *override.Set) {
+	var current, stored []*manifest.Override
+	for _, o := range manifest.All[*manifest.Override](m.Set) {
+		if !o.Deleting {
+			current = append(current, o)
+		}
+		was, _ := o.Before.(*manifest.Override)
+		if o.Stored || was != nil && reflect.DeepEqual(was.Rules, o.Rules) && reflect.DeepEqual(was.Selectors, o.Selectors) {
+			was = o
+		}
+		if was != nil {
+			stored = append(stored, was)
+		}
+	}
+	if now = override.NewSet(m.Fleet, current); slices.Equal(current, stored) {
+		return now, now
+	}
+	return now, override.NewSet(m.Fleet, stored)
+}
+
+// Revised returns a template with a share written in, as Karmada hands it to
+// the overrides. revised is false for a kind that every cluster gets whole.
+func (m *Model) Revised(ctx context.Context, w *Workload, t *manifest.Template, share int32) (content manifest.Fields, revised bool, err error) {
+	content = t.AsStored()
+	if !w.Spec.IsWorkload() && !w.counted || w.Spec.Demand.Set != nil {
+		return content, false, nil
+	}
+	if content, revised, err = m.Interpreters.For(&t.Header).Revise(ctx, content, share); revised {
+		return content, true, err
+	}
+	if revised = m.hasReplicas(t) && t.Kind != "Pod"; revised {
+		manifest.Dig(content, "spec")[t.CountField()] = float64(share)
+	}
+	return content, revised, nil
+}
+
+// receipt is what one cluster makes of a template, whatever its share.
+type receipt struct {
+	// pods is nil if it has none that are known.
+	pods *manifest.Pods
+	// byShare is true if the share decides the replicas.
+	byShare bool
+	broken  *override.Failure
+}
+
+// receipts is one receipt, and the clusters whose overrides give another.
+type receipts struct {
+	usual receipt
+	other map[int32]*receipt
+}
+
+// anyShare is a count that nobody writes. If it survives the overrides, any share would.
+const anyShare = 1_299_709
+
+// receive works out what each of some clusters gets of a template, or of the binding if t is nil.
+func (m *Model) receive(ctx context.Context, w *Workload, t *manifest.Template, overrides *override.Set, clusters []int32) receipts {
+	if t == nil {
+		return receipts{usual: m.receiptOfBinding(w)}
+	}
+	all := receipts{usual: receipt{pods: t.Pods, byShare: m.hasReplicas(t)}}
+	chain, kind := overrides.For(&t.Header), m.Interpreters.For(&t.Header)
+	if chain == nil && !kind.Reads() && t.Pods != nil {
+		return all
+	}
+	if !kind.Reads() && t.Pods == nil {
+		if all.usual = m.receiptOfBinding(w); chain == nil {
+			return all
+		}
+	}
+	content, revised, err := m.Revised(ctx, w, t, anyShare)
+	if err != nil {
+		w.Unreadable = fmt.Errorf("its interpreter cannot write a share into it: %w", err)
+		return receipts{}
+	}
+	if kind.Reads() && t.Pods == nil {
+		all.usual, _ = m.reread(ctx, t, content, revised) // the detector's reading has reported any failure
+	}
+	byKey := map[string]*receipt{"": nil}
+	for i := 0; chain != nil && i < len(clusters); i++ {
+		key := chain.Key(clusters[i])
+		if _, known := byKey[key]; !known {
+			byKey[key] = m.override(ctx, t, chain, content, revised, clusters[i])
+		}
+		if byKey[key] != nil && all.other == nil {
+			all.other = map[int32]*receipt{}
+		}
+		if byKey[key] != nil {
+			all.other[clusters[i]] = byKey[key]
+		}
+	}
+	return all
+}
+
+// override returns nil if a cluster's overrides leave the pods as they are.
+func (m *Model) override(ctx context.Context, t *manifest.Template, chain *override.Chain, content manifest.Fields, revised bool, cluster int32) *receipt {
+	content, structural, failure := chain.Apply(content, cluster)
+	if failure != nil {
+		return &receipt{broken: failure}
+	}
+	if structural == nil || t.Pods == nil && !m.Interpreters.For(&t.Header).Reads() {
+		return nil
+	}
+	r, err := m.reread(ctx, t, content, revised)
+	if err != nil {
+		r.broken = &override.Failure{Policy: structural, Err: fmt.Errorf("the result is not valid: %w", err)}
+	}
+	return &r
+}
+
+func (m *Model) reread(ctx context.Context, t *manifest.Template, content manifest.Fields, revised bool) (r receipt, err error) {
+	if t.Pods == nil {
+		reading, err := m.Interpreters.For(&t.Header).Read(ctx, content)
+		if r.byShare = revised && reading.Replicas == anyShare; r.byShare {
+			reading.Components = nil
+		}
+		r.pods = m.podsOf(&reading)
+		return r, err
+	}
+	if t, err = manifest.Reread(m.Plane, &t.Header, content); err != nil || t.Pods == nil {
+		return r, err
+	}
+	return receipt{pods: t.Pods, byShare: t.Kind == "Pod" || t.Pods.Count != nil && *t.Pods.Count == anyShare}, nil
+}
+
+func (m *Model) receiptOfBinding(w *Workload) receipt {
+	if w.Binding == nil {
+		return receipt{}
+	}
+	spec := &w.Binding.Spec
+	reading := interpret.Reading{Counted: spec.Replicas > 0 || spec.ReplicaRequirements != nil, Replicas: spec.Replicas, Requirements: spec.ReplicaRequirements, Components: spec.Components}
+	return receipt{pods: m.podsOf(&reading), byShare: len(spec.Components) == 0}
+}
