@@ -83,6 +83,9 @@ func counted(field string, fallback float64, pod func(spec fields) fields) Kind 
 		if count < 0 || count > math.MaxInt32 {
 			return 0, nil, errors.New("Karmada's interpreter for this kind needs spec." + field) //nolint:staticcheck // a name
 		}
+		if pod(spec) == nil && spec["template"] == nil {
+			return 0, nil, errors.New("Karmada's interpreter for this kind needs spec.template") //nolint:staticcheck // a name
+		}
 		requirements, err := requirementsOfPod(pod(spec))
 		return int32(count), requirements, err
 	}}
@@ -127,16 +130,16 @@ func summed(list func(spec fields) []role) Kind {
 	k := composed(list)
 	k.replicas = func(ctx context.Context, object fields) (total int32, requirements *workv1.ReplicaRequirements, err error) {
 		components, err := k.components(ctx, object)
-		for i, c := range components {
+		for _, c := range components {
 			if total += c.Replicas; c.ReplicaRequirements == nil {
 				continue
 			}
-			if i == 0 {
+			if requirements == nil {
 				requirements = &workv1.ReplicaRequirements{NodeClaim: c.ReplicaRequirements.NodeClaim, ResourceRequest: corev1.ResourceList{}}
 				maps.Copy(requirements.ResourceRequest, c.ReplicaRequirements.ResourceRequest)
 			}
 			for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
-				if amount := c.ReplicaRequirements.ResourceRequest[name]; requirements != nil && amount.Cmp(requirements.ResourceRequest[name]) > 0 {
+				if amount := c.ReplicaRequirements.ResourceRequest[name]; amount.Cmp(requirements.ResourceRequest[name]) > 0 {
 					requirements.ResourceRequest[name] = amount
 				}
 			}

@@ -95,6 +95,12 @@ func (d *decoder) value(n *yaml.Node, v reflect.Value, of *typeSchema) {
 		d.mapping(n, v, of)
 	case reflect.Slice:
 		d.list(n, v, of)
+	case reflect.Interface:
+		var value any
+		_ = json.Unmarshal(appendJSON(nil, n), &value) // appendJSON writes only JSON
+		if value != nil {
+			v.Set(reflect.ValueOf(value))
+		}
 	case reflect.String:
 		v.SetString(d.text(n))
 	default:

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/karmadapn/karmadapn/internal/fleetgen"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/plane"
 )
@@ -58,4 +59,24 @@ func optionsFor(t testing.TB, seed uint64) Options {
 		t.Fatal(err)
 	}
 	return o
+}
+
+// extended adds to every third fleet what only gates, overrides or the estimator bring in.
+func extended(t testing.TB, seed uint64, fleet fleetgen.Fleet, o Options) (fleetgen.Fleet, Options) {
+	t.Helper()
+	switch seed % 15 {
+	case 1, 4:
+		var err error
+		if o.Plane, err = plane.New(plane.Latest, []string{"WorkloadAffinity=true", "FederatedQuotaEnforcement=true"}, plane.Switches{}); err != nil {
+			t.Fatal(err)
+		}
+		return fleetgen.Coupled(seed, fleet), o
+	case 7:
+		return fleetgen.Overridden(seed, fleet), o
+	case 10:
+		return fleetgen.WithDaemonSet(seed, fleet), o
+	case 13:
+		o.Plane.SchedulerEstimator = true
+	}
+	return fleet, o
 }

@@ -43,7 +43,7 @@ func plainOutcomes(t *testing.T, n *petri, limit int) (map[*Workload]map[string]
 func withoutPods(m *Model) *petri {
 	s := m.plainNet().scope
 	for i, site := range m.Sites {
-		if !site.Graded() {
+		if !site.nodesRead() {
 			s.clusters[i] = withSummary
 		}
 	}
@@ -91,6 +91,7 @@ func TestReductionsLoseNoOutcome(t *testing.T) {
 		if seed%9 == 0 && !bytes.Contains(fleet.JSON(), []byte("overflow")) {
 			options.Plane, _ = plane.New(plane.Oldest, nil, plane.Switches{})
 		}
+		fleet, options = extended(t, seed, fleet, options)
 		m := build(t, fleet.JSON(), options)
 		plain, _ := plainOutcomes(t, withoutPods(m), 30_000)
 		if plain == nil {
@@ -165,7 +166,8 @@ func checkInvariants(t *testing.T, n *petri, m *net.Marking) {
 func TestEveryFiringConservesReplicasAndFillsNoNodeTooFar(t *testing.T) {
 	for seed := range rounds(150) {
 		fleet := fleetgen.Random(seed, fleetgen.Mix{Clusters: 3, Workloads: 3, Replicas: 5, Models: 30, Nodes: 60, Bindings: 40})
-		n := build(t, fleet.JSON(), optionsFor(t, seed)).plainNet()
+		fleet, options := extended(t, seed, fleet, optionsFor(t, seed))
+		n := build(t, fleet.JSON(), options).plainNet()
 		g := n.net.Explore(t.Context(), n.start, 1000)
 		for i := range g.Markings() {
 			if checkInvariants(t, n, g.Marking(i)); t.Failed() {
@@ -179,7 +181,8 @@ func TestMaxPendingCoversEveryFinalMarking(t *testing.T) {
 	positive, tight := 0, 0
 	for seed := range rounds(400) {
 		fleet := fleetgen.Random(seed, fleetgen.Mix{Clusters: 2, Workloads: 3, Replicas: 5, Models: 20, Nodes: 60, Bindings: 35})
-		m := build(t, fleet.JSON(), optionsFor(t, seed))
+		fleet, options := extended(t, seed, fleet, optionsFor(t, seed))
+		m := build(t, fleet.JSON(), options)
 		n := m.plainNet()
 		_, g := plainOutcomes(t, n, 15_000)
 		if g == nil {
@@ -218,7 +221,7 @@ func TestMaxPendingCoversEveryFinalMarking(t *testing.T) {
 func TestRandomRunsStayWithinBounds(t *testing.T) {
 	for seed := range rounds(120) {
 		fleet := fleetgen.Random(seed, fleetgen.Mix{Clusters: 18, Workloads: 12, Replicas: 4 + int(seed%5)*8, Models: 30, Nodes: 30, Bindings: 30})
-		options := optionsFor(t, seed)
+		fleet, options := extended(t, seed, fleet, optionsFor(t, seed))
 		options.MaxMarkings = 3000
 		m := build(t, fleet.JSON(), options)
 		a, n, random := analyse(t, m), m.plainNet(), rand.New(rand.NewPCG(seed, 1))

@@ -8,20 +8,25 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 	"time"
 
 	clusterv1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	configv1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	policyv1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/karmada-io/karmada/pkg/features"
 	clusterlister "github.com/karmada-io/karmada/pkg/generated/listers/cluster/v1alpha1"
 	"github.com/karmada-io/karmada/pkg/resourceinterpreter/default/native"
+	"github.com/karmada-io/karmada/pkg/resourceinterpreter/default/thirdparty"
 	schedulercache "github.com/karmada-io/karmada/pkg/scheduler/cache"
 	"github.com/karmada-io/karmada/pkg/scheduler/core"
 	"github.com/karmada-io/karmada/pkg/scheduler/framework"
 	"github.com/karmada-io/karmada/pkg/scheduler/framework/plugins"
 	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/karmada-io/karmada/pkg/util/helper"
+	"github.com/karmada-io/karmada/pkg/util/indexregistry"
+	"github.com/karmada-io/karmada/pkg/util/names"
 	"github.com/karmada-io/karmada/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -47,9 +52,14 @@ type Karmada struct {
 	policies  map[string][]*policyv1.PropagationPolicy // by namespace; "" has the cluster-wide ones
 	stored    map[string]*workv1.ResourceBinding
 	algorithm core.ScheduleAlgorithm
+	// peers has the bindings that workload affinity looks at.
+	peers cache.Indexer
 }
 
-var interpreter = native.NewDefaultInterpreter()
+var (
+	interpreter = native.NewDefaultInterpreter()
+	bundled     = sync.OnceValue(thirdparty.NewConfigurableInterpreter)
+)
 
 // NewKarmada takes in objects as Karmada's API server and detector would.
 func NewKarmada(objects fleetgen.Fleet) (*Karmada, error) {
@@ -68,6 +78,7 @@ func NewKarmada(objects fleetgen.Fleet) (*Karmada, error) {
 		case "ResourceBinding":
 			b := convert[workv1.ResourceBinding](o, &err)
 			k.stored[Name(b)] = b
+		case "OverridePolicy", "ClusterOverridePolicy", "FederatedResourceQuota", "Node":
 		default:
 			templates = append(templates, u)
 		}
@@ -132,12 +143,23 @@ func (k *Karmada) bind(t *unstructured.Unstructured) (err error) {
 	if b.Spec.Resource = resource; k.stored[Name(b)] != nil {
 		b = k.stored[Name(b)]
 	}
-	b.Namespace, b.Name = t.GetNamespace(), t.GetName()
+	b.Namespace = t.GetNamespace()
 	b.Spec.Resource, b.Spec.Placement = resource, p.Spec.Placement.DeepCopy()
-	if interpreter.HookEnabled(t.GroupVersionKind(), configv1.InterpreterOperationInterpretReplica) {
+	if features.FeatureGate.Enabled(features.MultiplePodTemplatesScheduling) && bundled().HookEnabled(t.GroupVersionKind(), configv1.InterpreterOperationInterpretComponent) {
+		b.Spec.Components, _, err = bundled().GetComponents(t)
+	} else if interpreter.HookEnabled(t.GroupVersionKind(), configv1.InterpreterOperationInterpretReplica) {
 		b.Spec.Replicas, b.Spec.ReplicaRequirements, err = interpreter.GetReplicas(t)
 	}
-	k.Bindings = append(k.Bindings, b)
+	if terms := p.Spec.Placement.WorkloadAffinity; terms != nil { // the detector's own function is not exported
+		b.Spec.WorkloadAffinityGroups = &workv1.WorkloadAffinityGroups{}
+		if terms.Affinity != nil {
+			b.Spec.WorkloadAffinityGroups.AffinityGroup = "team=" + t.GetLabels()["team"]
+		}
+		if terms.AntiAffinity != nil {
+			b.Spec.WorkloadAffinityGroups.AntiAffinityGroup = "tier=" + t.GetLabels()["tier"]
+		}
+	}
+	b.Name, k.Bindings = names.GenerateBindingName(t.GetKind(), t.GetName()), append(k.Bindings, b)
 	return err
 }
 
@@ -149,9 +171,19 @@ func (k *Karmada) start() (err error) {
 	if err != nil {
 		return err
 	}
-	state := schedulercache.NewCache(clusterlister.NewClusterLister(clusters), cache.NewIndexer(cache.MetaNamespaceKeyFunc, nil), time.Hour)
+	k.peers = cache.NewIndexer(cache.MetaNamespaceKeyFunc, cache.Indexers{
+		indexregistry.ResourceBindingIndexByAffinityGroup:     inGroup(func(g *workv1.WorkloadAffinityGroups) string { return g.AffinityGroup }),
+		indexregistry.ResourceBindingIndexByAntiAffinityGroup: inGroup(func(g *workv1.WorkloadAffinityGroups) string { return g.AntiAffinityGroup }),
+	})
+	state := schedulercache.NewCache(clusterlister.NewClusterLister(clusters), k.peers, time.Hour)
 	k.algorithm, err = core.NewGenericScheduler(state, plugins.NewInTreeRegistry())
 	return err
+}
+
+func inGroup(name func(*workv1.WorkloadAffinityGroups) string) cache.IndexFunc {
+	return func(o any) ([]string, error) {
+		return []string{name(cmp.Or(o.(*workv1.ResourceBinding).Spec.WorkloadAffinityGroups, &workv1.WorkloadAffinityGroups{}))}, nil
+	}
 }
 
 // Schedule runs the algorithm on a binding, one affinity group after another,

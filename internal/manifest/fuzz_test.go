@@ -1,0 +1,45 @@
+package manifest_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/karmadapn/karmadapn/internal/fleetgen"
+	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/model"
+	"github.com/karmadapn/karmadapn/internal/plane"
+)
+
+// FuzzRead takes any text as far as a prediction. Every refusal must say where and why.
+func FuzzRead(f *testing.F) {
+	names, _ := filepath.Glob("../../testdata/reports/*.yaml")
+	for _, name := range names {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(text)
+	}
+	for seed := range uint64(6) {
+		fleet := fleetgen.Random(seed, fleetgen.Mix{Clusters: 2, Workloads: 1, Replicas: 3, Nodes: 50, Bindings: 50})
+		f.Add(fleetgen.Overridden(seed, fleet).YAML())
+		f.Add(fleet.JSON())
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		applied, problems := manifest.NewReader(plane.Default()).ReadText(t.Context(), manifest.Path{Name: "fuzz.yaml"}, text)
+		for _, p := range problems {
+			if p.File != "fuzz.yaml" || p.Cause == "" {
+				t.Errorf("a problem lacks its file or cause: %+v", p)
+			}
+		}
+		set, _ := (&manifest.Set{}).Apply(applied)
+		options := model.DefaultOptions()
+		options.MaxMarkings = 500
+		if m, err := model.Build(t.Context(), set, options); err == nil && problems == nil {
+			if _, err := m.Analyse(t.Context()); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+}

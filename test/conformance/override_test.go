@@ -1,0 +1,77 @@
+package conformance
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"testing"
+
+	"github.com/karmada-io/karmada/pkg/util/overridemanager"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/tools/record"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+
+	"github.com/karmadapn/karmadapn/internal/fleetgen"
+	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/model"
+)
+
+func overrideManager(f fleetgen.Fleet) overridemanager.OverrideManager {
+	client := fake.NewClientBuilder().WithScheme(scheme)
+	for _, o := range decoded(f) {
+		u := &unstructured.Unstructured{Object: o}
+		for _, selector := range manifest.Items(fleetgen.Dig(o, "spec")["resourceSelectors"]) {
+			selector["namespace"] = u.GetNamespace() // the webhook's default
+		}
+		if kind := u.GetKind(); kind == "Cluster" || kind == "OverridePolicy" || kind == "ClusterOverridePolicy" {
+			client.WithObjects(u)
+		}
+	}
+	return overridemanager.New(client.Build(), &record.FakeRecorder{})
+}
+
+// written is an object as text, without the empty maps that a server drops.
+func written(content manifest.Fields, broken bool) string {
+	for _, field := range []string{"labels", "annotations"} {
+		if metadata := manifest.Dig(content, "metadata"); len(manifest.Dig(metadata, field)) == 0 {
+			delete(metadata, field)
+		}
+	}
+	text, err := json.Marshal(content)
+	if broken || err != nil {
+		return "an error"
+	}
+	return string(text)
+}
+
+func compareOverrides(ctx context.Context, f fleetgen.Fleet, options model.Options) (string, error) {
+	a, err := analyse(ctx, f, options)
+	if err != nil {
+		return "", err
+	}
+	manager := overrideManager(f)
+	for _, t := range manifest.All[*manifest.Template](a.Set) {
+		for _, s := range a.Sites {
+			real := &unstructured.Unstructured{Object: t.AsStored()}
+			_, _, err := manager.ApplyOverridePolicies(real, s.Name)
+			predicted := written(t.AsStored(), false)
+			if chain := a.Overrides.For(&t.Header); chain != nil && chain.Key(s.Index) != "" {
+				content, _, failure := chain.Apply(t.AsStored(), s.Index)
+				predicted = written(content, failure != nil)
+			}
+			if real := written(real.Object, err != nil); real != predicted {
+				return fmt.Sprintf("%s in %s (%v):\nKarmada gives %s\nkarmadapn     %s", t, s.Name, err, real, predicted), nil
+			}
+		}
+	}
+	return "", nil
+}
+
+func TestOverridesAgree(t *testing.T) {
+	options := withGates(t)
+	options.Timing = model.Burst
+	eachSeed(t, 10, func(seed uint64) {
+		fleet := fleetgen.Overridden(seed, fleetgen.Random(seed, fleetgen.Mix{Clusters: 3, Workloads: 2, Replicas: 5}))
+		agree(t, seed, fleet, func(f fleetgen.Fleet) (string, error) { return compareOverrides(t.Context(), f, options) })
+	})
+}
