@@ -4,9 +4,11 @@ LINT := $(CURDIR)/.tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 ACTIONLINT_VERSION := v1.7.12
 ACTIONLINT := $(CURDIR)/.tools/actionlint-$(ACTIONLINT_VERSION)/actionlint
 MODULES := . test/conformance
+SERVERS := $(CURDIR)/.tools/servers
+KARMADA := $(CURDIR)/.tools/karmada
 CASES ?= 20000
 
-.PHONY: build test lint lint-action conformance bench
+.PHONY: build test lint lint-action conformance e2e bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/karmadapn ./cmd/karmadapn
@@ -31,6 +33,13 @@ lint: $(LINT) lint-action
 
 conformance:
 	cd test/conformance && go test -v -timeout 2h . -cases $(CASES)
+
+$(SERVERS)/bin/kube-apiserver:
+	@command -v micromamba >/dev/null || { echo "make e2e needs micromamba, to install etcd and Kubernetes from conda-forge"; exit 1; }
+	micromamba create -y -q -p $(SERVERS) -c conda-forge etcd=3.4.16 kubernetes-server=1.34.3
+
+e2e: $(SERVERS)/bin/kube-apiserver
+	cd test/conformance && go build -o $(KARMADA)/ tool && PATH="$(SERVERS)/bin:$$PATH" go test -v -count 1 -timeout 3h ./e2e -karmada $(KARMADA) $(E2E)
 
 bench: build
 	cd test/conformance && go run ./bench $(BENCH)

@@ -89,7 +89,7 @@ func Evaluate(ctx context.Context, s Sides) (*Change, error) {
 func analyseBase(ctx context.Context, s Sides) (*model.Analysis, error) {
 	// The expected run is the same without refreshes, and nothing else is wanted of the base.
 	options := s.BaseOptions
-	if options.MaxMarkings, options.FollowUse = 1, false; options.Timing == model.Any {
+	if options.MaxMarkings, options.FollowUse = 1, false; options.Timing.Free() {
 		options.Timing = model.Burst
 	}
 	set, _ := s.State.Apply(s.Base) // what Karmada would refuse of the base is not the change's fault

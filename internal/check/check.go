@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/karmadapn/karmadapn/internal/model"
 	"github.com/karmadapn/karmadapn/internal/result"
@@ -18,6 +19,8 @@ type Options struct {
 	FailOn result.Severity
 	// AllowUndecided lets a check pass that could not be decided.
 	AllowUndecided bool
+	// MaxStateAge is the oldest snapshot that can decide a check, or 0 for any.
+	MaxStateAge time.Duration
 }
 
 // Run judges every run of an analysis.
@@ -26,7 +29,7 @@ func Run(ctx context.Context, a *model.Analysis, o Options) *result.Check {
 	if o.Base != nil {
 		j.old = newJudge(o.Base, o.Rules).standing()
 	}
-	j.list = NewAdvisories(a, o.Base)
+	j.list = append(NewAdvisories(a, o.Base), AboutState(a, o.MaxStateAge)...)
 	j.judge(ctx)
 	if o.Base == nil {
 		j.unusedRules()
@@ -51,12 +54,13 @@ func NewAdvisories(a, base *model.Analysis) []result.Finding {
 // Conclude applies the user's severities to findings, and reaches a verdict.
 func Conclude(findings []result.Finding, workloads int, assumptions []string, o Options) *result.Check {
 	c := &result.Check{SchemaVersion: result.SchemaVersion, Verdict: result.Passed, Workloads: workloads, Assumptions: assumptions, Rules: o.Rules.summaries(), FailOn: o.FailOn}
+	stale := false
 	for _, f := range findings {
 		if f.Severity = o.Rules.severity(f); f.Severity == ignored {
 			continue
 		}
 		doubtful := f.Undecided && f.Severity.Reaches(o.FailOn)
-		if rule := Rule(f.Rule); rule == NotModelled && f.Severity == result.Warning {
+		if slices.Contains([]Rule{NotModelled, StaleState, MissingState}, Rule(f.Rule)) && f.Severity == result.Warning {
 			f.Undecided, doubtful = true, result.Error.Reaches(o.FailOn)
 		}
 		if f.Undecided && f.Severity == result.Error {
@@ -68,7 +72,10 @@ func Conclude(findings []result.Finding, workloads int, assumptions []string, o 
 		case doubtful && !o.AllowUndecided && c.Verdict == result.Passed:
 			c.Verdict = result.Undecided
 		}
-		c.Findings = append(c.Findings, f)
+		c.Findings, stale = append(c.Findings, f), stale || doubtful && Rule(f.Rule) == StaleState
+	}
+	if stale && !o.AllowUndecided { // a violation on so old a state proves nothing either
+		c.Verdict = result.Undecided
 	}
 	rank := func(f result.Finding) int {
 		return slices.Index([]bool{f.Severity == result.Error, f.Undecided, f.Severity == result.Warning, true}, true)

@@ -23,6 +23,8 @@ const (
 	UnknownField      Rule = "unknown-field"
 	Unread            Rule = "unread"
 	MissingSummary    Rule = "missing-summary"
+	StaleState        Rule = "stale-state"
+	MissingState      Rule = "missing-state"
 	UnusedRule        Rule = "unused-rule"
 	Held              Rule = "held"
 	Retry             Rule = "retry"
@@ -51,6 +53,8 @@ var builtIn = map[Rule]ruleInfo{
 	UnknownField:      {result.Warning, "An object has a field that its API does not"},
 	Unread:            {result.Warning, "A file that may hold objects was not read"},
 	MissingSummary:    {result.Warning, "A cluster's summary lacks what Karmada needs to count room"},
+	StaleState:        {result.Warning, "The snapshot is old; past --max-state-age the check is undecided"},
+	MissingState:      {result.Warning, "The snapshot lacks something; where that matters the check is undecided"},
 	UnusedRule:        {result.Warning, "A rule of the user's selects nothing"},
 	Held:              {result.Warning, "Karmada holds a workload back, and does not act on its policy"},
 	Retry:             {result.Note, "A refused workload could be placed when Karmada retries"},

@@ -12,7 +12,6 @@ import (
 	"github.com/karmadapn/karmadapn/internal/change"
 	"github.com/karmadapn/karmadapn/internal/gitref"
 	"github.com/karmadapn/karmadapn/internal/manifest"
-	"github.com/karmadapn/karmadapn/internal/model"
 	"github.com/karmadapn/karmadapn/internal/plane"
 )
 
@@ -34,13 +33,14 @@ func (b *baseline) given() bool { return b.bases != nil || b.baseVersion != "" }
 
 // sides reads the state, the base and the head. A problem that the base has
 // too is not the change's, and only gets a notice.
-func (b *baseline) sides(ctx context.Context, options model.Options) (s change.Sides, err error) {
-	s.Options, s.BaseOptions = options, options
-	if s.BaseOptions.Plane, err = b.basePlane(options.Plane); err != nil {
+func (b *baseline) sides(ctx context.Context) (s change.Sides, err error) {
+	var problems, headProblems, baseProblems manifest.Problems
+	if s.State, problems, s.Options, err = b.readState(ctx); err != nil {
 		return s, err
 	}
-	reader, storedPaths, appliedPaths, err := b.prepare(options.Plane)
-	if err != nil {
+	reader, appliedPaths := b.reader, b.applied
+	s.BaseOptions = s.Options
+	if s.BaseOptions.Plane, err = b.basePlane(s.Options.Plane); err != nil {
 		return s, err
 	}
 	basePaths, done, err := b.basePaths(ctx, appliedPaths)
@@ -48,8 +48,6 @@ func (b *baseline) sides(ctx context.Context, options model.Options) (s change.S
 		return s, err
 	}
 	defer done()
-	var problems, headProblems, baseProblems manifest.Problems
-	s.State, problems = reader.Read(ctx, storedPaths)
 	reader.Memory = &manifest.Memory{}
 	s.Head, headProblems = reader.Read(ctx, slices.DeleteFunc(slices.Clone(appliedPaths), b.deletedByChange(basePaths)))
 	reader.Memory.Commit()
@@ -86,7 +84,7 @@ func (b *baseline) basePlane(p plane.Plane) (plane.Plane, error) {
 	if err != nil {
 		return p, err
 	}
-	return plane.New(release, plane.KnownTo(release, b.gates), b.switches)
+	return plane.New(release, plane.KnownTo(release, b.karmada.gates), b.karmada.switches)
 }
 
 func (b *baseline) basePaths(ctx context.Context, applied []manifest.Path) (paths []manifest.Path, done func(), err error) {

@@ -80,7 +80,7 @@ func runCheck(ctx context.Context, b *baseline, j *judging) (*result.Check, erro
 	if err != nil {
 		return nil, err
 	}
-	b.followUse = o.Rules.HasCeilings()
+	b.followUse, o.MaxStateAge = o.Rules.HasCeilings(), b.maxStateAge
 	if !b.given() {
 		a, err := b.analysis(ctx)
 		if err != nil {
@@ -89,11 +89,7 @@ func runCheck(ctx context.Context, b *baseline, j *judging) (*result.Check, erro
 		b.progress.doing("looking for violations")
 		return check.Run(ctx, a, o), nil
 	}
-	options, err := b.options()
-	if err != nil {
-		return nil, err
-	}
-	sides, err := b.sides(ctx, options)
+	sides, err := b.sides(ctx)
 	if err != nil {
 		return nil, err
 	}

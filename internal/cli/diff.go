@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/karmadapn/karmadapn/internal/check"
 	"github.com/karmadapn/karmadapn/internal/report"
 	"github.com/karmadapn/karmadapn/internal/result"
 )
@@ -39,11 +38,7 @@ func runDiff(ctx context.Context, b *baseline) (*result.Diff, error) {
 	if !b.given() {
 		return nil, errors.New("diff needs something to compare with: give --base PATH or --base git:REF")
 	}
-	options, err := b.options()
-	if err != nil {
-		return nil, err
-	}
-	sides, err := b.sides(ctx, options)
+	sides, err := b.sides(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -55,6 +50,6 @@ func runDiff(ctx context.Context, b *baseline) (*result.Diff, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.Findings = check.NewAdvisories(c.Head, c.Base)
+	d.Findings = b.advisories(c.Head, c.Base)
 	return d, ctx.Err()
 }

@@ -6,13 +6,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/spf13/cobra"
 
+	"github.com/karmadapn/karmadapn/internal/check"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/model"
 	"github.com/karmadapn/karmadapn/internal/plane"
+	"github.com/karmadapn/karmadapn/internal/result"
 )
 
 // input is the flags that say what to predict for, which all commands share.
@@ -22,12 +25,19 @@ type input struct {
 	namespace                                      string
 	limits                                         manifest.Limits
 
-	version     string
-	gates       []string
-	switches    plane.Switches
+	live live
+	// observes is true if the live system is what came afterwards, not the state.
+	observes    bool
+	maxStateAge time.Duration
+
+	karmada     *planeFlags
 	timing      string
 	maxMarkings int
 	followUse   bool
+
+	// These are set by readState.
+	reader  *manifest.Reader
+	applied []manifest.Path
 }
 
 func addInput(cmd *cobra.Command, s *session) *input {
@@ -40,34 +50,16 @@ func addInput(cmd *cobra.Command, s *session) *input {
 	f.StringArrayVar(&in.members, "member", nil, "`NAME=PATH` with the Nodes and Pods of one member; repeatable")
 	f.StringVarP(&in.namespace, "namespace", "n", "default", "namespace of objects that name none")
 	f.StringArrayVar(&in.exclude, "exclude", nil, "`GLOB` of files or directories to leave out; repeatable")
-	f.StringVar(&in.timing, "timing", string(model.Any), "whether summaries refresh between workloads: burst (never), settled (always) or any")
-	f.StringVar(&in.version, "karmada-version", plane.Latest.String(), fmt.Sprintf("Karmada release, %s to %s", plane.Oldest, plane.Latest))
-	f.StringSliceVar(&in.gates, "feature-gates", nil, "Karmada's feature gates, as `NAME=BOOL,...`")
-	f.BoolVar(&in.switches.NoExecuteEviction, "enable-no-execute-taint-eviction", false, "as on karmada-controller-manager")
-	f.BoolVar(&in.switches.SchedulerEstimator, "enable-scheduler-estimator", false, "as on karmada-scheduler")
-	f.BoolVar(&in.switches.EmptyWorkloadPropagation, "enable-empty-workload-propagation", false, "as on karmada-scheduler")
+	f.StringVar(&in.timing, "timing", string(model.Any), "whether summaries refresh between workloads: burst (never), settled (always), any, or partial (also midway through one)")
+	in.karmada = addPlane(f)
+	addLive(f, s, &in.live)
+	f.DurationVar(&in.maxStateAge, "max-state-age", 7*24*time.Hour, "oldest snapshot that can decide a check; 0 for any")
 	f.IntVar(&in.maxMarkings, "max-markings", model.DefaultMaxMarkings, "most states that one search may visit")
 	f.Int64Var(&in.limits.FileBytes, "max-file-size", in.limits.FileBytes, "largest file to read, in bytes")
 	f.IntVar(&in.limits.Depth, "max-depth", in.limits.Depth, "deepest nesting to read")
 	f.IntVar(&in.limits.AliasNodes, "max-alias-values", in.limits.AliasNodes, "most values that a file's YAML aliases may expand to")
 	f.IntVar(&in.limits.Objects, "max-objects", in.limits.Objects, "most objects to read")
 	return in
-}
-
-func (in *input) options() (model.Options, error) {
-	o := model.Options{Timing: model.Timing(in.timing), MaxMarkings: in.maxMarkings, FollowUse: in.followUse}
-	if !slices.Contains([]model.Timing{model.Burst, model.Settled, model.Any}, o.Timing) {
-		return o, fmt.Errorf("--timing %q is not one of burst, settled, any", in.timing)
-	}
-	if in.maxMarkings < 1 {
-		return o, errors.New("--max-markings must be at least 1")
-	}
-	release, err := plane.ParseRelease(in.version)
-	if err != nil {
-		return o, err
-	}
-	o.Plane, err = plane.New(release, in.gates, in.switches)
-	return o, err
 }
 
 var errStdinTwice = errors.New("stdin (-) can be read only once")
@@ -91,7 +83,7 @@ func (in *input) paths() (stored, applied []manifest.Path, err error) {
 		stored = append(stored, manifest.Path{Name: name, Stored: true, Member: member})
 	}
 	all := slices.Concat(stored, applied)
-	if len(all) == 0 {
+	if len(all) == 0 && !in.live.given() {
 		return nil, nil, errors.New("nothing to read: give -f PATH with your manifests, and --state PATH with your Clusters")
 	}
 	if len(slices.DeleteFunc(all, func(p manifest.Path) bool { return p.Name != "-" })) > 1 {
@@ -100,41 +92,60 @@ func (in *input) paths() (stored, applied []manifest.Path, err error) {
 	return stored, applied, nil
 }
 
-// prepare returns a reader and what it is to read.
-func (in *input) prepare(p plane.Plane) (reader *manifest.Reader, stored, applied []manifest.Path, err error) {
+func (in *input) check() error {
 	for _, glob := range in.exclude {
 		if !doublestar.ValidatePattern(glob) {
-			return nil, nil, nil, fmt.Errorf("--exclude %q is not a valid glob", glob)
+			return fmt.Errorf("--exclude %q is not a valid glob", glob)
 		}
 	}
-	in.progress.doing("reading manifests")
-	stored, applied, err = in.paths()
-	return &manifest.Reader{Plane: p, Namespace: in.namespace, Limits: in.limits, Exclude: in.exclude, Stdin: in.stdin}, stored, applied, err
+	switch {
+	case !slices.Contains([]model.Timing{model.Burst, model.Settled, model.Any, model.Partial}, model.Timing(in.timing)):
+		return fmt.Errorf("--timing %q is not one of burst, settled, any, partial", in.timing)
+	case in.maxMarkings < 1:
+		return errors.New("--max-markings must be at least 1")
+	case in.live.given() && in.state != nil && !in.observes:
+		return errors.New("give the state either with --state or live with --kubeconfig, not both")
+	}
+	return nil
 }
 
-// read returns what the control plane holds once the manifests are applied.
-func (in *input) read(ctx context.Context, p plane.Plane) (*manifest.Set, error) {
-	reader, storedPaths, appliedPaths, err := in.prepare(p)
+// readState reads what the control plane holds, which also settles which Karmada is meant.
+func (in *input) readState(ctx context.Context) (state *manifest.Set, problems manifest.Problems, o model.Options, err error) {
+	var stored []manifest.Path
+	if err = in.check(); err == nil {
+		stored, in.applied, err = in.paths()
+	}
 	if err != nil {
-		return nil, err
+		return nil, nil, o, err
 	}
-	stored, problems := reader.Read(ctx, storedPaths)
-	applied, more := reader.Read(ctx, appliedPaths)
-	set, refused := stored.Apply(applied)
-	if problems = slices.Concat(problems, more, refused); problems != nil {
-		return nil, problems
+	in.progress.doing("reading manifests")
+	in.reader = &manifest.Reader{Plane: plane.Default(), Namespace: in.namespace, Limits: in.limits, Exclude: in.exclude, Stdin: in.stdin}
+	state, problems = in.reader.Read(ctx, stored)
+	if in.live.given() && !in.observes {
+		live, err := in.live.read(ctx, in.reader)
+		if err != nil {
+			return nil, nil, o, err
+		}
+		state, _ = live.Apply(state) // only members' objects, which nothing refuses
 	}
-	return set, ctx.Err()
+	for _, s := range manifest.All[*manifest.Snapshot](state) {
+		in.karmada.adopt(s.Spec)
+	}
+	o = model.Options{Timing: model.Timing(in.timing), MaxMarkings: in.maxMarkings, FollowUse: in.followUse}
+	o.Plane, err = in.karmada.plane()
+	in.reader.Plane = o.Plane
+	return state, problems, o, err
 }
 
 func (in *input) model(ctx context.Context) (*model.Model, error) {
-	options, err := in.options()
+	state, problems, options, err := in.readState(ctx)
 	if err != nil {
 		return nil, err
 	}
-	set, err := in.read(ctx, options.Plane)
-	if err != nil {
-		return nil, err
+	applied, more := in.reader.Read(ctx, in.applied)
+	set, refused := state.Apply(applied)
+	if problems = slices.Concat(problems, more, refused); problems != nil {
+		return nil, problems
 	}
 	in.progress.doing("building the net")
 	m, err := model.Build(ctx, set, options)
@@ -142,6 +153,11 @@ func (in *input) model(ctx context.Context) (*model.Model, error) {
 		err = model.ErrNoWorkloads
 	}
 	return m, err
+}
+
+// advisories returns the findings that hold whatever the run, less those of base, which may be nil.
+func (in *input) advisories(a, base *model.Analysis) []result.Finding {
+	return append(check.NewAdvisories(a, base), check.AboutState(a, in.maxStateAge)...)
 }
 
 func (in *input) analysis(ctx context.Context) (*model.Analysis, error) {

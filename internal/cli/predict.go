@@ -3,7 +3,6 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/karmadapn/karmadapn/internal/check"
 	"github.com/karmadapn/karmadapn/internal/report"
 )
 
@@ -22,7 +21,7 @@ func newPredict(s *session) *cobra.Command {
 			return err
 		}
 		prediction := a.Prediction(cmd.Context())
-		prediction.Findings = check.Advisories(a)
+		prediction.Findings = in.advisories(a, nil)
 		if err := cmd.Context().Err(); err != nil {
 			return err
 		}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/karmadapn/karmadapn/internal/check"
 	"github.com/karmadapn/karmadapn/internal/render"
 	"github.com/karmadapn/karmadapn/internal/report"
 	"github.com/karmadapn/karmadapn/internal/result"
@@ -38,7 +37,7 @@ func newRender(s *session) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		rendering.Findings = check.Advisories(a)
+		rendering.Findings = in.advisories(a, nil)
 		for _, f := range rendering.Findings {
 			if out.chosen != "json" && f.Severity != result.Note {
 				s.notice("%s [%s] %s: %s", f.Severity, f.Rule, f.Object, f.Message)

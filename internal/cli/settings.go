@@ -75,7 +75,7 @@ func applySettings(cmd *cobra.Command, name string) error {
 			file.Reject(flag, "can be given only on the command line")
 		case !slices.Contains(known, flag):
 			file.Reject(flag, "no command has this flag%s", manifest.Suggest(flag, known))
-		case cmd.Flags().Lookup(flag) != nil && !typed[flag] && !typed[rivalFlags[flag]]:
+		case cmd.Flags().Lookup(flag) != nil && !typed[flag] && !typed[rivalFlags[flag]] && (flag != "state" || !typed["context"]):
 			for _, value := range flagValues(settings[flag]) {
 				if err := cmd.Flags().Set(flag, anchored(flag, value, filepath.Dir(name))); err != nil {
 					file.Reject(flag, "%v", err)

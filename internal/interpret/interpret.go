@@ -68,7 +68,13 @@ func NewSet(p plane.Plane, set *manifest.Set) *Set {
 }
 
 // For returns the interpreter of an object's kind, or nil if there is only Karmada's native one.
-func (s *Set) For(h *manifest.Header) *Kind { return s.kinds[h.APIVersion+" "+h.Kind] }
+// A trimmed object lacks the fields that one would read, so its binding has to speak for it.
+func (s *Set) For(h *manifest.Header) *Kind {
+	if h.Trimmed() {
+		return nil
+	}
+	return s.kinds[h.APIVersion+" "+h.Kind]
+}
 
 // Webhook returns the webhook configuration that Karmada would ask for an
 // object's replicas, or nil. A user's script comes before it.

@@ -57,7 +57,7 @@ func (f *finder) buildTree(from int) {
 
 // describesFleet is true of what is exported, not applied.
 func describesFleet(o Object) bool {
-	return o.Head().Member != "" || o.Head().Group == ClusterGroup || o.Head().Group == WorkGroup
+	return o.Head().Member != "" || o.Head().Group == ClusterGroup || o.Head().Group == WorkGroup || o.Head().Group == SnapshotGroup
 }
 
 // keepFleet drops what a file that no kustomization lists would never get applied.

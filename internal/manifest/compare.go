@@ -40,6 +40,9 @@ func Changes(applied, stored *Header, path ...string) bool {
 	if bytes.Equal(applied.JSON, stored.JSON) {
 		return false
 	}
+	if stored.Trimmed() {
+		return changesTrimmed(applied, stored, path)
+	}
 	now, was := dig(userContent(applied.Content()), path), dig(userContent(stored.Content()), path)
 	if !within(now, was) {
 		return true
@@ -56,7 +59,9 @@ func userContent(content map[string]any) any {
 	metadata, _ := content["metadata"].(map[string]any)
 	for _, field := range []string{"labels", "annotations"} {
 		values, _ := metadata[field].(map[string]any)
-		maps.DeleteFunc(values, func(key string, _ any) bool { return IsKarmadaKey(key) || key == LastAppliedAnnotation })
+		maps.DeleteFunc(values, func(key string, _ any) bool {
+			return IsKarmadaKey(key) || key == LastAppliedAnnotation || key == TrimmedAnnotation
+		})
 	}
 	maps.DeleteFunc(metadata, func(key string, _ any) bool { return key != "labels" && key != "annotations" })
 	delete(content, "status")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/member"
 	"github.com/karmadapn/karmadapn/internal/plane"
 	"github.com/karmadapn/karmadapn/internal/resources"
@@ -22,10 +23,11 @@ func (a *Analysis) Assumptions() []string {
 	several := len(a.Workloads) > 1 && anyWorkload((*Workload).Active)
 	add(several, map[Timing]string{
 		Any:     "Workloads are scheduled in any order, and each cluster's summary may or may not refresh between two of them",
+		Partial: "Workloads are scheduled in any order, and a summary may refresh at any time, seeing only some of a workload's new pods",
 		Burst:   "Workloads are scheduled in any order, and no summary refreshes between them",
 		Settled: "Workloads are scheduled in any order, and every summary refreshes between them",
 	}[a.Timing])
-	add(several && a.Timing != Burst, "A refresh sees a workload's share whole or not at all")
+	add(several && a.Timing != Burst && a.Timing != Partial, "A refresh sees a workload's share whole or not at all")
 	add(anyWorkload(func(w *Workload) bool { return len(w.Claim.Matches) > 1 && !w.Stored }), "Policies arrive before workloads")
 	add(anyWorkload(func(w *Workload) bool { return w.Binding != nil }), "Every existing binding is queued once, and rescheduled only if Karmada would")
 	add(anyWorkload(func(w *Workload) bool { return a.Prospects[w.Index].Statuses.AnyRefused() }), "Only each workload's first attempt is predicted; Karmada retries a refused one later")
@@ -39,6 +41,9 @@ func (a *Analysis) Assumptions() []string {
 		}
 		add(names != nil, fmt.Sprintf(about.format, Enumerate(names, "clusters")))
 	}
+	add(anyWorkload(func(w *Workload) bool {
+		return w.Before != nil && w.Before.Head().Trimmed() && w.Before.Head().Annotations[manifest.TrimmedAnnotation] == "" && w.Template.Pods != nil
+	}), "For a workload that was not made with kubectl apply, a change shows only in the fields that a snapshot keeps")
 	add(a.Set.Skipped > 0, fmt.Sprintf("Skipped as not Kubernetes objects: %s", plural(a.Set.Skipped, "YAML document")))
 	return list
 }

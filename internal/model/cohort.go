@@ -126,6 +126,9 @@ func (s *sizer) add(c cohort) float64 {
 			// A summary has seen some of its loaders; they seldom all reach it.
 			size *= math.Pow(1+s.loaders[int32(cluster)], 0.8)
 		}
+		if d&withSummary != 0 && s.Timing == Partial {
+			size *= math.Pow(1+s.pods[int32(cluster)], 0.8)
+		}
 		if d&withNodes != 0 {
 			size *= math.Pow(arrangements(s.pods[int32(cluster)], float64(len(s.Sites[cluster].rooms))), 0.75)
 		}

@@ -48,6 +48,9 @@ func optionsFor(t testing.TB, seed uint64) Options {
 	t.Helper()
 	o := DefaultOptions()
 	o.Timing = []Timing{Any, Any, Settled, Burst}[seed%4]
+	if seed%16 == 1 {
+		o.Timing = Partial
+	}
 	release, gates := plane.Latest, []string(nil)
 	if seed%7 == 0 {
 		gates = []string{"SchedulingOvercommitProtection=true"}

@@ -33,7 +33,12 @@ const (
 	Settled Timing = "settled"
 	// Any may or may not refresh each summary between workloads.
 	Any Timing = "any"
+	// Partial is Any, where a refresh may also catch a workload with only some of its pods created.
+	Partial Timing = "partial"
 )
+
+// Free reports whether summaries refresh on their own, apart from scheduling.
+func (t Timing) Free() bool { return t == Any || t == Partial }
 
 // DefaultMaxMarkings lets one search run for about a second.
 const DefaultMaxMarkings = 1_000_000
@@ -76,8 +81,8 @@ type Model struct {
 
 // The input lacks something that every prediction needs.
 var (
-	ErrNoClusters = errors.New("no Cluster objects in the input; export them from Karmada with " +
-		"`kubectl get clusters -o yaml > clusters.yaml` and add --state clusters.yaml")
+	ErrNoClusters = errors.New("no Cluster objects in the input; save them from Karmada with " +
+		"`karmadapn snapshot --out state/` or `kubectl get clusters -o yaml > clusters.yaml`, and give that to --state")
 	ErrNoWorkloads = errors.New("no workloads in the input; give -f a Deployment, StatefulSet, ReplicaSet, Job or Pod, " +
 		"or any object that a PropagationPolicy selects")
 )

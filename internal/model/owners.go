@@ -18,14 +18,12 @@ type owners struct {
 
 type ownerKey struct{ kind, namespace, name string }
 
-func (m *Model) newOwners() *owners {
+func (m *Model) newOwners(pods []*manifest.Pod) *owners {
 	o := &owners{byName: map[ownerKey]*Workload{}}
-	if !slices.ContainsFunc(m.Sites, func(s *Site) bool { return len(s.Pods) > 0 }) {
+	if len(pods) == 0 {
 		return o
 	}
-	loose := slices.ContainsFunc(m.Sites, func(s *Site) bool {
-		return slices.ContainsFunc(s.Pods, func(p *manifest.Pod) bool { return p.OwnerKind == "" })
-	})
+	loose := slices.ContainsFunc(pods, func(p *manifest.Pod) bool { return p.OwnerKind == "" })
 	for _, w := range m.Workloads {
 		if w.delivery.Shape == nil {
 			continue

@@ -187,7 +187,7 @@ func (c *clusterSubnet) addTransitions(d detail, stage int, watched bool) {
 			c.withdraw = addTransition(c, c.newWithdraw(), stage, watched)
 		}
 	}
-	if d&withSummary != 0 && c.n.timing == Any {
+	if d&withSummary != 0 && c.n.timing.Free() {
 		c.refresh = addTransition(c, c.newRefresh(), stage, watched)
 		if c.n.assumes() {
 			c.release = addTransition(c, c.newRelease(), stage, watched)

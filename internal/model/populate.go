@@ -13,7 +13,7 @@ import (
 
 // populateSites puts the pods that exist at the start onto their nodes.
 func (m *Model) populateSites(ctx context.Context) {
-	owners := m.newOwners()
+	owners := m.newOwners(manifest.All[*manifest.Pod](m.Set))
 	own := make([]map[*Workload][]*manifest.Pod, len(m.Sites))
 	parallel.Each(ctx, len(m.Sites), func(i int) { own[i] = m.seatPods(m.Sites[i], owners) })
 	for i, s := range m.Sites {

@@ -83,7 +83,7 @@ func (a *Analysis) Varies(w *Workload) []string {
 		inAll += o.Count()
 	}
 	if !p.Exact || inAll != atFirst {
-		if causes = append(causes, "order"); a.Timing == Any && len(p.Watch) > 0 {
+		if causes = append(causes, "order"); a.Timing.Free() && len(p.Watch) > 0 {
 			causes = append(causes, "refresh")
 		}
 	}

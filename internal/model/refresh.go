@@ -16,6 +16,8 @@ type refreshing struct {
 	cluster  int32
 	from, to summaryColour
 	seen     []shapeCount
+	// partly is true if it sees only some of it.
+	partly bool
 }
 
 type shapeCount struct {
@@ -52,7 +54,7 @@ func (m *Model) assumes() bool {
 
 // lags reports whether a cluster's summary can be behind what is assigned there.
 func (c *clusterSubnet) lags() bool {
-	return c.n.timing == Any || c.n.timing == Settled && c.nodesRead()
+	return c.n.timing.Free() || c.n.timing == Settled && c.nodesRead()
 }
 
 func (c *clusterSubnet) addSummaryPlaces() {
@@ -122,17 +124,35 @@ func (c *clusterSubnet) refreshed(m *net.Marking) (mode refreshing, possible boo
 	if mode.seen == nil || (c.Graded() || n.timing == Settled) && !c.quiet(m) {
 		return mode, false
 	}
+	return c.seeing(m, mode), true
+}
+
+// glimpses offers the refreshes that see one more pod, or only the nodes as they are now.
+func (c *clusterSubnet) glimpses(m *net.Marking, offer func(refreshing)) {
+	mode := refreshing{cluster: c.Index, from: c.n.summary[c.Index].Only(m), partly: true}
+	if c.Graded() {
+		offer(c.seeing(m, mode))
+	}
+	for shape := range c.n.unseen[c.Index].Tokens(m) {
+		mode.seen = []shapeCount{{shape, 1}}
+		offer(c.seeing(m, mode))
+	}
+}
+
+// seeing fills in the summary that a refresh leads to.
+func (c *clusterSubnet) seeing(m *net.Marking, mode refreshing) refreshing {
+	n := c.n
 	summary := n.summaryPalette.Value(mode.from)
 	if !c.Graded() {
 		mode.to = n.summaryColour(n.takeIn(summary, mode.seen))
-		return mode, true
+		return mode
 	}
 	summary = n.takeIn(policy.Summary{Free: summary.Free}, mode.seen)
 	var sure bool
 	summary.Nodes, sure = c.regrade(c.roomsIn(m))
 	n.unsure = n.unsure || !sure
 	mode.to = n.summaryColour(summary)
-	return mode, true
+	return mode
 }
 
 func (c *clusterSubnet) newRefresh() *net.Transition[refreshing] {
@@ -143,6 +163,9 @@ func (c *clusterSubnet) newRefresh() *net.Transition[refreshing] {
 		Modes: func(m *net.Marking, offer func(refreshing)) {
 			if mode, possible := c.refreshed(m); possible {
 				offer(mode)
+			}
+			if n.timing == Partial {
+				c.glimpses(m, offer)
 			}
 		},
 		Guard:     func(_ *net.Marking, mode refreshing) bool { return mode.from != mode.to },

@@ -15,8 +15,8 @@ type event struct {
 	workload *Workload
 	outcome  *policy.Outcome
 
-	cluster  int32
-	released bool
+	cluster          int32
+	released, partly bool
 }
 
 // plan is the start of a run. The workloads that it leaves out follow in input
@@ -41,7 +41,7 @@ func (p *part) planOf(path []net.Step, last *Workload) plan {
 			queues[mode.workload] = queues[mode.workload][1:]
 			events = append(events, event{workload: w, outcome: p.outcomeFor(w, mode)})
 		case refreshing:
-			events = append(events, event{cluster: mode.cluster})
+			events = append(events, event{cluster: mode.cluster, partly: mode.partly})
 		case releasing:
 			events = append(events, event{cluster: mode.cluster, released: true})
 		}
@@ -77,6 +77,7 @@ const maxSteps = 14
 // narrate puts a plan into words.
 func (a *Analysis) narrate(events plan) []string {
 	var steps []string
+	events = slices.CompactFunc(slices.Clone(events), func(x, y event) bool { return x == y && x.partly })
 	stale, skipped := map[int32]bool{}, 0
 	for i, e := range events {
 		if len(events) > maxSteps && i >= maxSteps/2 && i < len(events)-maxSteps/2 {
@@ -88,7 +89,7 @@ func (a *Analysis) narrate(events plan) []string {
 			steps = append(steps, a.describeEvent(e, stale))
 		}
 		if e.workload == nil {
-			stale[e.cluster] = stale[e.cluster] && e.released
+			stale[e.cluster] = stale[e.cluster] && (e.released || e.partly)
 			continue
 		}
 		for _, c := range e.workload.changes(e.outcome) {
@@ -103,6 +104,8 @@ func (a *Analysis) describeEvent(e event, stale map[int32]bool) string {
 	switch {
 	case e.released:
 		return "the scheduler stops holding room in " + a.Sites[e.cluster].Name + " for replicas that have turned healthy"
+	case e.partly:
+		return a.Sites[e.cluster].Name + "'s summary refreshes, and sees only part of the change"
 	case w == nil:
 		return a.Sites[e.cluster].Name + "'s summary refreshes"
 	}

@@ -122,7 +122,11 @@ func (c *Chain) Apply(content manifest.Fields, cluster int32) (result manifest.F
 				if len(p.Rules[i].Overriders.Plaintext) > 0 {
 					structural = p.Override
 				}
-				if err := o.override(&p.Rules[i].Overriders); err != nil {
+				overriders := &p.Rules[i].Overriders
+				if c.header.Trimmed() {
+					overriders = forTrimmed(overriders, c.header)
+				}
+				if err := o.override(overriders); err != nil {
 					return &Failure{p.Override, err}
 				}
 			}
@@ -140,6 +144,15 @@ func (c *Chain) Apply(content manifest.Fields, cluster int32) (result manifest.F
 	}
 	failure = apply(own)
 	return o.fields, structural, failure
+}
+
+// forTrimmed leaves out the patches to fields that a snapshot has dropped, which would seem broken.
+func forTrimmed(all *policyv1.Overriders, h *manifest.Header) *policyv1.Overriders {
+	kept := &policyv1.Overriders{}
+	if content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(all); err == nil && manifest.PodPath(h.Group, h.Kind) != nil && h.Kind != "CronJob" && h.Kind != "Pod" {
+		_ = runtime.DefaultUnstructuredConverter.FromUnstructured(manifest.TrimOverriders(content), kept) // a part of what came from the same type
+	}
+	return kept
 }
 
 // object is a template on its way through the overriders.

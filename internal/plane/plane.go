@@ -14,9 +14,9 @@ type Plane struct {
 
 // Switches are the flags of Karmada's programs that bear on placement.
 type Switches struct {
-	NoExecuteEviction        bool
-	SchedulerEstimator       bool
-	EmptyWorkloadPropagation bool
+	NoExecuteEviction        bool `json:"enableNoExecuteTaintEviction,omitempty"`
+	SchedulerEstimator       bool `json:"enableSchedulerEstimator,omitempty"`
+	EmptyWorkloadPropagation bool `json:"enableEmptyWorkloadPropagation,omitempty"`
 }
 
 // New returns a plane with the gates, given as Name=bool, changed from the

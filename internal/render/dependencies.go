@@ -25,7 +25,7 @@ func (r *renderer) addDependencies(ctx context.Context) {
 		}
 	}
 	for _, w := range r.Workloads {
-		if w.Template == nil || w.Claim.Policy == nil || !w.Claim.Policy.Spec.PropagateDeps || !r.Plane.On(plane.PropagateDeps) {
+		if w.Template == nil || w.Trimmed() || w.Claim.Policy == nil || !w.Claim.Policy.Spec.PropagateDeps || !r.Plane.On(plane.PropagateDeps) {
 			continue
 		}
 		references, err := r.Interpreters.Dependencies(ctx, w.Template)
@@ -50,7 +50,7 @@ func (r *renderer) addDependencies(ctx context.Context) {
 
 func (r *renderer) lookUp(reference configv1.DependentObjectReference) []*manifest.Template {
 	key := manifest.Key{Group: manifest.GroupOf(reference.APIVersion), Kind: reference.Kind, Namespace: reference.Namespace, Name: reference.Name}
-	if t, found := r.Object(key).(*manifest.Template); found {
+	if t, found := r.Object(key).(*manifest.Template); found && !t.Trimmed() {
 		return []*manifest.Template{t}
 	}
 	selector, err := metav1.LabelSelectorAsSelector(reference.LabelSelector)
@@ -59,6 +59,6 @@ func (r *renderer) lookUp(reference configv1.DependentObjectReference) []*manife
 	}
 	return slices.DeleteFunc(manifest.All[*manifest.Template](r.Set), func(t *manifest.Template) bool {
 		key.Name = t.Name
-		return t.Key != key || !selector.Matches(labels.Set(t.Labels))
+		return t.Key != key || t.Trimmed() || !selector.Matches(labels.Set(t.Labels))
 	})
 }

@@ -49,6 +49,11 @@ func Render(ctx context.Context, a *model.Analysis, o Options) (*result.Renderin
 		r.address(w)
 	}
 	r.addDependencies(ctx)
+	for _, o := range manifest.All[*manifest.Override](a.Set) {
+		for i := 0; o.Trimmed() && i < len(a.Sites); i++ {
+			r.note(int32(i), "%s comes from a snapshot, which keeps only the patches that bear on placement", o)
+		}
+	}
 	sites := slices.DeleteFunc(slices.Clone(a.Sites), func(s *model.Site) bool {
 		return s.Missing || o.Clusters != nil && !slices.Contains(o.Clusters, s.Name)
 	})
@@ -64,8 +69,8 @@ func (r *renderer) note(cluster int32, format string, args ...any) {
 func (r *renderer) address(w *model.Workload) {
 	for _, t := range r.Expected(w).Targets {
 		switch withheld := w.Delivery(t.Cluster).Withheld; {
-		case w.Template == nil:
-			r.note(t.Cluster, "%s is left out: only its binding is in the input", w)
+		case w.Template == nil || w.Trimmed():
+			r.note(t.Cluster, "%s is left out: only its binding, or a snapshot's outline of it, is in the input", w)
 		case withheld != "":
 			r.note(t.Cluster, "%s is not sent: %s", w, withheld)
 		default:

@@ -3,6 +3,9 @@
 package result
 
 import (
+	"encoding/json"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -123,4 +126,14 @@ type ResourceUse struct {
 	Allocatable int64  `json:"allocatable"`
 	Before      int64  `json:"before"`
 	After       int64  `json:"after"`
+}
+
+// UnmarshalJSON reads shares back, in name order.
+func (s *Shares) UnmarshalJSON(text []byte) error {
+	var replicas map[string]int32
+	err := json.Unmarshal(text, &replicas)
+	for _, name := range slices.Sorted(maps.Keys(replicas)) {
+		*s = append(*s, Share{name, replicas[name]})
+	}
+	return err
 }

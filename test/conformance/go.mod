@@ -106,3 +106,10 @@ require (
 )
 
 replace github.com/karmadapn/karmadapn => ../..
+
+tool (
+	github.com/karmada-io/karmada/cmd/aggregated-apiserver
+	github.com/karmada-io/karmada/cmd/controller-manager
+	github.com/karmada-io/karmada/cmd/scheduler
+	github.com/karmada-io/karmada/cmd/webhook
+)

@@ -1,0 +1,55 @@
+package manifest
+
+import (
+	"time"
+
+	"github.com/karmadapn/karmadapn/internal/plane"
+)
+
+// The names of a snapshot's own record, and the annotation on the objects that it has trimmed.
+const (
+	SnapshotGroup     = "karmadapn.io"
+	SnapshotVersion   = "v1"
+	TrimmedAnnotation = SnapshotGroup + "/trimmed"
+)
+
+// Snapshot says when and of what the objects beside it were saved.
+type Snapshot struct {
+	Header
+	Spec SnapshotSpec
+}
+
+// SnapshotSpec is the stored form. Users keep it, so fields may only be added.
+type SnapshotSpec struct {
+	Taken          time.Time `json:"taken"`
+	KarmadaVersion string    `json:"karmadaVersion,omitempty"`
+	FeatureGates   []string  `json:"featureGates,omitempty"`
+	plane.Switches `json:",inline"`
+	Missing        []Gap `json:"missing,omitempty"`
+}
+
+// Gap is something that a snapshot could not read. Member is empty on the control plane.
+type Gap struct {
+	Member   string `json:"member,omitempty"`
+	Resource string `json:"resource"`
+	Reason   string `json:"reason"`
+}
+
+func (g Gap) String() string {
+	if g.Member == "" {
+		return g.Resource + " could not be read: " + g.Reason
+	}
+	return "the " + g.Resource + " of " + g.Member + " could not be read: " + g.Reason
+}
+
+func readSnapshot(d *document) Object {
+	s := &Snapshot{Header: d.Header}
+	d.body(&s.Spec, nil)
+	return s
+}
+
+// Trimmed reports whether a snapshot has kept only the fields that placement needs.
+func (h *Header) Trimmed() bool {
+	_, trimmed := h.Annotations[TrimmedAnnotation]
+	return trimmed
+}

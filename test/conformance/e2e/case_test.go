@@ -1,0 +1,145 @@
+package e2e
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	workv1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/karmadapn/karmadapn/internal/cli"
+	"github.com/karmadapn/karmadapn/internal/fleetgen"
+	"github.com/karmadapn/karmadapn/internal/result"
+)
+
+var all = metav1.ListOptions{}
+
+// karmadapn runs a command line, and decodes its JSON into result if that is not nil.
+func (p *plane) karmadapn(result any, args ...string) (status int) {
+	p.Helper()
+	var stdout, stderr bytes.Buffer
+	if result != nil {
+		args = append(args, "-o", "json")
+	}
+	if status = cli.Run(p.Context(), append(args, "--no-config"), nil, &stdout, &stderr); status == 2 || stderr.Len() > 0 {
+		p.Fatalf("karmadapn %v: %s", args, &stderr)
+	}
+	if result != nil {
+		p.check(json.Unmarshal(stdout.Bytes(), result))
+	}
+	return status
+}
+
+// snapshot waits for the summaries to catch up, saves the state, and returns the flags that predict some objects from it.
+func (p *plane) snapshot(change fleetgen.Fleet) []string {
+	p.awaitSummaries()
+	p.karmadapn(nil, append([]string{"snapshot", "--kubeconfig", p.config, "--nodes", "--out", p.path("before"), "--feature-gates", p.gates}, p.flags...)...)
+	return []string{"--state", p.path("before"), "-f", p.write("change.json", change.JSON())}
+}
+
+func (p *plane) verify(input []string, flags ...string) (v result.Verification) {
+	p.Helper()
+	if p.karmadapn(&v, slices.Concat([]string{"verify", "--observed", "live", "--kubeconfig", p.config, "--nodes"}, input, flags)...); len(v.Unobserved) > 0 {
+		p.Errorf("no binding was observed for %v", v.Unobserved)
+	}
+	return v
+}
+
+// try snapshots, applies and verifies. pause says how long to wait before each workload.
+func (p *plane) try(change fleetgen.Fleet, pause func() time.Duration) (input []string, v result.Verification) {
+	p.Helper()
+	input = p.snapshot(change)
+	workloads := change.Of("Deployment")
+	p.apply(slices.DeleteFunc(slices.Clone(change), func(o fleetgen.Object) bool { return o["kind"] == "Deployment" })...)
+	for _, w := range workloads {
+		time.Sleep(pause())
+		p.apply(w)
+	}
+	p.awaitPlacement(workloads)
+	return input, p.verify(input)
+}
+
+func atOnce() time.Duration { return 0 }
+
+// clear deletes what was applied, and waits until it is gone everywhere.
+func (p *plane) clear(change fleetgen.Fleet) {
+	p.delete(change...)
+	p.awaitPlacement(nil)
+}
+
+func (p *plane) awaitSummaries() {
+	for _, m := range p.members {
+		p.await("the summary of "+m.name, func() (bool, error) {
+			c, err := p.karmada.ClusterV1alpha1().Clusters().Get(p.Context(), m.name, metav1.GetOptions{})
+			if err != nil || c.Status.ResourceSummary == nil {
+				return false, err
+			}
+			summary, cpu, bound := c.Status.ResourceSummary, int64(0), int64(0)
+			pods := must(m.typed.CoreV1().Pods("").List(p.Context(), all)).Items
+			for _, pod := range pods {
+				if cpu += pod.Spec.Containers[0].Resources.Requests.Cpu().MilliValue(); pod.Spec.NodeName != "" {
+					bound++
+				}
+			}
+			joining := slices.ContainsFunc(c.Spec.Taints, func(t corev1.Taint) bool { return t.Key == "cluster.karmada.io/not-ready" })
+			return !joining && summary.Allocated.Pods().Value() == bound && summary.Allocating.Pods().Value() == int64(len(pods))-bound &&
+				summary.Allocated.Cpu().MilliValue()+summary.Allocating.Cpu().MilliValue() == cpu, nil
+		})
+	}
+}
+
+// awaitPlacement waits until the scheduler has dealt with just these workloads as they are now, and each member with its share.
+func (p *plane) awaitPlacement(workloads fleetgen.Fleet) {
+	p.Helper()
+	p.await("the placement to finish", func() (bool, error) {
+		bindings := must(p.karmada.WorkV1alpha2().ResourceBindings("shop").List(p.Context(), all)).Items
+		if len(bindings) < len(workloads) || len(workloads) == 0 && len(bindings) > 0 {
+			return false, fmt.Errorf("there are %d bindings", len(bindings))
+		}
+		for _, b := range bindings {
+			condition := meta.FindStatusCondition(b.Status.Conditions, workv1.Scheduled)
+			template := must(p.typed.AppsV1().Deployments("shop").Get(p.Context(), b.Spec.Resource.Name, metav1.GetOptions{}))
+			if condition == nil || b.Spec.Replicas != *template.Spec.Replicas || condition.Status == metav1.ConditionTrue && b.Status.SchedulerObservedGeneration != b.Generation {
+				return false, fmt.Errorf("%s is not scheduled", b.Name)
+			}
+		}
+		for _, m := range p.members {
+			if err := m.follows(bindings); err != nil {
+				return false, err
+			}
+		}
+		return true, nil
+	})
+}
+
+// follows returns what a member has yet to do about the bindings.
+func (m *apiServer) follows(bindings []workv1.ResourceBinding) error {
+	deployments, pods := must(m.typed.AppsV1().Deployments("shop").List(m.Context(), all)).Items, must(m.typed.CoreV1().Pods("shop").List(m.Context(), all)).Items
+	var expected int32
+	for _, b := range bindings {
+		i := slices.IndexFunc(deployments, func(d appsv1.Deployment) bool { return d.Name == b.Spec.Resource.Name })
+		if share := b.Spec.AssignedReplicasForCluster(m.name); i < 0 && share == 0 {
+			continue
+		} else if i < 0 || *deployments[i].Spec.Replicas != share || deployments[i].Status.ObservedGeneration != deployments[i].Generation {
+			return fmt.Errorf("%s lacks its share of %s", m.name, b.Name)
+		}
+		expected += max(deployments[i].Status.Replicas, *deployments[i].Spec.Replicas)
+	}
+	if len(pods) != int(expected) || slices.ContainsFunc(pods, moving) {
+		return fmt.Errorf("the pods of %s have not settled: %d of %d", m.name, len(pods), expected)
+	}
+	return nil
+}
+
+func moving(pod corev1.Pod) bool {
+	refused := slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse
+	})
+	return pod.DeletionTimestamp != nil || pod.Status.Phase != corev1.PodRunning && !refused
+}

@@ -1,0 +1,139 @@
+package e2e
+
+import (
+	"context"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/client-go/util/cert"
+	"k8s.io/client-go/util/keyutil"
+)
+
+const loopback = "127.0.0.1"
+
+// patience is generous, since CI machines are busy.
+const patience = 3 * time.Minute
+
+// host runs programs for one test, with credentials made for that test alone.
+type host struct {
+	*testing.T
+	dir, token string
+	ca         []byte
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func (h *host) check(err error) {
+	h.Helper()
+	if err != nil {
+		h.Fatal(err)
+	}
+}
+
+func newHost(t *testing.T) *host {
+	if *programs == "" {
+		t.Skip("this needs real servers; run make e2e")
+	}
+	h := &host{T: t, dir: t.TempDir(), token: rand.Text()}
+	// The certificate comes with its own CA, and is valid for both names.
+	chain, key, err := cert.GenerateSelfSignedCertKey(loopback, nil, []string{aggregated + ".karmada-system.svc"})
+	h.check(err)
+	h.ca = chain
+	h.write("tls.crt", chain)
+	h.write("tls.key", key)
+	h.write("accounts.key", must(keyutil.MakeEllipticPrivateKeyPEM()))
+	h.write("tokens.csv", []byte(h.token+",admin,admin,system:masters\n"))
+	h.frontProxy()
+	return h
+}
+
+// frontProxy makes the certificate with which Karmada's API server calls the aggregated one. It is its own CA.
+func (h *host) frontProxy() {
+	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	template := &x509.Certificate{
+		Subject: pkix.Name{CommonName: "front-proxy-client"}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(24 * time.Hour),
+		KeyUsage: x509.KeyUsageDigitalSignature | x509.KeyUsageCertSign, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}, IsCA: true, BasicConstraintsValid: true,
+	}
+	signed := must(x509.ParseCertificate(must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))))
+	h.write("proxy.crt", must(cert.EncodeCertificates(signed)))
+	h.write("proxy.key", must(keyutil.MarshalPrivateKeyToPEM(key)))
+}
+
+func (h *host) path(name string) string { return filepath.Join(h.dir, name) }
+
+func (h *host) write(name string, text []byte) string {
+	h.check(os.WriteFile(h.path(name), text, 0o600))
+	return h.path(name)
+}
+
+func freePort() int {
+	listener := must(net.Listen("tcp", loopback+":0"))
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
+// run starts a program, which ends with the test, or with this process if that is killed.
+func (h *host) run(name, program string, args ...string) (stop func()) {
+	log := must(os.Create(h.path(name + ".log")))
+	cmd := exec.Command(must(exec.LookPath(program)), args...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = h.dir, log, log, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	h.check(cmd.Start())
+	stop = sync.OnceFunc(func() {
+		_ = cmd.Process.Kill() // it may have ended by itself
+		_ = cmd.Wait()
+		log.Close()
+	})
+	h.Cleanup(func() {
+		if stop(); h.Failed() && *showLogs {
+			text := must(os.ReadFile(log.Name()))
+			h.Logf("the log of %s ends:\n%s", name, text[max(0, len(text)-1200):])
+		}
+	})
+	return stop
+}
+
+// await polls until something holds. An error only means that it does not yet.
+func (h *host) await(what string, holds func() (bool, error)) {
+	h.Helper()
+	var last error
+	if wait.PollUntilContextTimeout(h.Context(), 40*time.Millisecond, patience, true, func(context.Context) (done bool, _ error) {
+		done, last = holds()
+		return done && last == nil, nil
+	}) != nil {
+		h.Fatalf("gave up waiting for %s: %v", what, last)
+	}
+}
+
+// kubeconfig writes a kubeconfig for a server on loopback.
+func (h *host) kubeconfig(name string, port int) (path string, config *rest.Config) {
+	path = h.path(name + ".kubeconfig")
+	h.check(clientcmd.WriteToFile(clientapi.Config{
+		Clusters:  map[string]*clientapi.Cluster{name: {Server: fmt.Sprintf("https://%s:%d", loopback, port), CertificateAuthorityData: h.ca}},
+		AuthInfos: map[string]*clientapi.AuthInfo{name: {Token: h.token}},
+		Contexts:  map[string]*clientapi.Context{name: {Cluster: name, AuthInfo: name}}, CurrentContext: name,
+	}, path))
+	config = must(clientcmd.BuildConfigFromFlags("", path))
+	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
+	return path, config
+}
