@@ -40,6 +40,11 @@ func (c *Change) Diff(ctx context.Context) (d *result.Diff, err error) {
 		return slices.Index([]bool{w.Change == "deleted", w.Removed > 0, w.Moved > 0, true}, true)
 	}
 	slices.SortStableFunc(d.Workloads, func(a, b result.WorkloadDiff) int { return rank(a) - rank(b) })
+	for _, w := range c.Head.Workloads {
+		if c.Head.Rolls(w) {
+			d.Rollouts = append(d.Rollouts, model.RefOf(w.Key))
+		}
+	}
 	d.AtNextRescheduling, err = c.later(ctx)
 	return d, err
 }
@@ -132,7 +137,7 @@ func (c *Change) use() []result.ClusterUse {
 			if was, known := before[[2]string{use.Name, r.Name}]; known {
 				r.Before = was
 			}
-			unchanged = unchanged && r.Before == r.After
+			unchanged = unchanged && r.Before == r.After && r.Peak == 0
 		}
 		return unchanged
 	})

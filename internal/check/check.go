@@ -37,6 +37,9 @@ func Run(ctx context.Context, a *model.Analysis, o Options) *result.Check {
 	return Conclude(j.list, len(a.Workloads), a.Assumptions(), o)
 }
 
+// events are about what applying does. That the base had one too does not excuse the change.
+var events = []Rule{RolloutBlocked, MayPreempt, NeedsScaleUp}
+
 // NewAdvisories returns the advisories that base, which may be nil, does not have.
 func NewAdvisories(a, base *model.Analysis) []result.Finding {
 	if base == nil {
@@ -48,7 +51,7 @@ func NewAdvisories(a, base *model.Analysis) []result.Finding {
 			old[harmKey{rule: Orphaned, object: f.Object}], old[harmKey{rule: NoPolicy, object: f.Object}] = true, true
 		}
 	}
-	return slices.DeleteFunc(Advisories(a), func(f result.Finding) bool { return old[advisoryKey(f)] })
+	return slices.DeleteFunc(Advisories(a), func(f result.Finding) bool { return old[advisoryKey(f)] && !slices.Contains(events, Rule(f.Rule)) })
 }
 
 // Conclude applies the user's severities to findings, and reaches a verdict.

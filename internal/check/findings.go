@@ -41,6 +41,7 @@ func Advisories(a *model.Analysis) []result.Finding {
 	for _, w := range a.Workloads {
 		f.retry(w)
 		f.uneven(w)
+		f.inMembers(w)
 	}
 	return f.list
 }

@@ -114,7 +114,7 @@ func (j *judge) askPending(w *model.Workload) {
 	var questions []*model.Question
 	var unmeasured []string
 	for slot, cluster := range w.Reach {
-		s, most := j.Sites[cluster], j.MaxPending(w, slot)
+		s, most := j.Sites[cluster], j.MostStuck(w, slot)
 		if most == 0 {
 			continue
 		}
@@ -122,6 +122,9 @@ func (j *judge) askPending(w *model.Workload) {
 		case most <= old:
 		case !s.Measures(w.Delivery(cluster).Shape):
 			unmeasured = append(unmeasured, s.Name)
+		case s.MayHideVictims(w.Delivery(cluster).Shape):
+			j.add(MayPreempt, w, w.Source, "it may lack room in %s, and could then preempt pods that are not in the input", s.Name)
+			j.add(Pending, w, w.Source, "undecided: whether preemption makes room in %s depends on its Pods, which are not in the input", s.Name).Undecided = true
 		default:
 			questions = append(questions, &model.Question{Workload: w, Site: s, Pending: old})
 		}

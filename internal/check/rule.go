@@ -14,6 +14,9 @@ const (
 	Pending           Rule = "pending"
 	UnreadyCluster    Rule = "unready-cluster"
 	BrokenOverride    Rule = "broken-override"
+	RolloutBlocked    Rule = "rollout-blocked"
+	MayPreempt        Rule = "may-preempt"
+	NeedsScaleUp      Rule = "needs-scale-up"
 	NoPolicy          Rule = "no-policy"
 	IneffectiveField  Rule = "ineffective-field"
 	UnknownCluster    Rule = "unknown-cluster"
@@ -44,6 +47,9 @@ var builtIn = map[Rule]ruleInfo{
 	Pending:           {result.Error, "Replicas can be assigned where they cannot run"},
 	UnreadyCluster:    {result.Error, "Replicas go to, or stay on, a cluster that is not Ready"},
 	BrokenOverride:    {result.Error, "An override cannot be applied, so a cluster does not get a workload"},
+	RolloutBlocked:    {result.Error, "A rolling update can stall for lack of room"},
+	MayPreempt:        {result.Warning, "Pods may run only by preempting others"},
+	NeedsScaleUp:      {result.Note, "Pods fit only once an autoscaler has added nodes"},
 	NoPolicy:          {result.Warning, "No policy selects a workload"},
 	IneffectiveField:  {result.Warning, "A valid field does nothing"},
 	UnknownCluster:    {result.Warning, "A policy or binding names a cluster that does not exist"},

@@ -27,12 +27,6 @@ func (f *findings) unmodelled() {
 			f.add(NotModelled, t, t.Source, "%s is not modelled: %s", t.Kind, effect)
 		}
 	}
-	for _, q := range manifest.All[*manifest.FederatedQuota](f.Set) {
-		if len(q.Spec.StaticAssignments) > 0 {
-			f.add(NotModelled, q, q.Source, "staticAssignments become ResourceQuotas in the members, which can refuse pods; that is not modelled")
-		}
-	}
-	f.unmodelledQuotas()
 	f.unmodelledEstimators()
 	for _, w := range f.Workloads {
 		if w.Template != nil && w.Claim.Policy != nil {
@@ -62,10 +56,17 @@ func (f *findings) unmodelledWorkload(w *model.Workload) {
 // unmodelledPods looks at the pods that each possible target gets, after overrides.
 func (f *findings) unmodelledPods(w *model.Workload) {
 	var fields, uncounted []string
+	rolls := f.Rolls(w)
 	var last *manifest.Pods
 	onNodes := false
 	for slot, cluster := range w.Reach {
 		pods, s := w.Delivery(cluster).Pods, f.Sites[cluster]
+		if pods != nil && !s.KnowsClass(pods.Spec.PriorityClassName) && f.MostStuck(w, slot) > 0 {
+			fields = append(fields, "priorityClassName, with no such PriorityClass in the input,")
+		}
+		if pods != nil && rolls && pods.Update.Unmodelled != "" {
+			fields = append(fields, "a rollout's "+pods.Update.Unmodelled)
+		}
 		if pods == nil || pods == last && !pods.PerNode && w.Reading == nil {
 			continue
 		}
@@ -78,7 +79,7 @@ func (f *findings) unmodelledPods(w *model.Workload) {
 	}
 	slices.Sort(fields)
 	for _, field := range slices.Compact(fields) {
-		f.add(NotModelled, w, w.FieldSource("template"), "%s is not modelled, so pods shown as running may stay pending", field)
+		f.add(NotModelled, w, w.FieldSource("template"), "%s is not modelled, so which pods run may differ", field)
 	}
 	if uncounted != nil {
 		f.add(NotModelled, w, w.Source, "it has a pod on each node, and %s has neither Nodes nor status.nodeSummary in the input", model.Enumerate(uncounted, "clusters"))
@@ -88,31 +89,24 @@ func (f *findings) unmodelledPods(w *model.Workload) {
 	}
 }
 
-// unmodelledQuotas reports a member's quota on a namespace that can get new pods there.
-func (f *findings) unmodelledQuotas() {
-	for _, q := range manifest.All[*manifest.Quota](f.Set) {
-		cluster, _ := f.Fleet.Find(q.Member)
-		if slices.ContainsFunc(f.Workloads, func(w *model.Workload) bool {
-			return w.Namespace == q.Namespace && w.Job != nil && !w.CopiedWhole() && slices.Contains(w.Reach, cluster)
-		}) {
-			f.add(NotModelled, q, q.Source, "it can refuse pods in %s, and is not charged for the pods that are predicted there", q.Member)
-		}
-	}
-}
-
 func (f *findings) unmodelledEstimators() {
 	if !f.Plane.SchedulerEstimator {
 		return
 	}
 	const flag = label("--enable-scheduler-estimator")
-	blind := map[string]bool{}
+	blind, seen := map[string]bool{}, map[string]bool{}
 	for _, w := range f.Workloads {
 		for i := 0; w.Active() && i < len(w.Reach); i++ {
 			if s := f.Sites[w.Reach[i]]; !s.Estimated {
 				blind[s.Name] = true
 			}
 		}
-		if w.Active() && w.Spec.Demand.Set != nil {
+		if seen[w.Namespace] && w.Active() && f.Plane.On(plane.QuotaEstimate) && slices.ContainsFunc(w.Reach, func(c int32) bool {
+			return slices.ContainsFunc(f.Sites[c].Quotas, func(q *manifest.Quota) bool { return q.Namespace == w.Namespace })
+		}) {
+			f.add(NotModelled, w, w.Source, "the estimator's reading of a member's quota is not lowered by the other workloads that are scheduled with it")
+		}
+		if seen[w.Namespace] = seen[w.Namespace] || w.Job != nil && !w.CopiedWhole(); w.Active() && w.Spec.Demand.Set != nil {
 			f.add(NotModelled, w, w.Source, "the scheduler estimator's count of component sets is not modelled; it can only be lower than the summary's")
 		}
 	}
@@ -140,17 +134,6 @@ func unmodelledPodFields(pod *corev1.PodSpec) []string {
 			fields = append(fields, field)
 		}
 	}
-	if a := pod.Affinity; a != nil {
-		add("required podAffinity", a.PodAffinity != nil && len(a.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution) > 0)
-		add("required podAntiAffinity", a.PodAntiAffinity != nil && len(a.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution) > 0)
-	}
-	add("topologySpreadConstraints with DoNotSchedule", slices.ContainsFunc(pod.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool {
-		return c.WhenUnsatisfiable != corev1.ScheduleAnyway
-	}))
-	add("hostPort", slices.ContainsFunc(pod.Containers, func(c corev1.Container) bool {
-		return slices.ContainsFunc(c.Ports, func(p corev1.ContainerPort) bool { return p.HostPort != 0 || pod.HostNetwork })
-	}))
-	add("priorityClassName", pod.PriorityClassName != "")
 	add("schedulerName", pod.SchedulerName != "" && pod.SchedulerName != corev1.DefaultSchedulerName)
 	add("schedulingGates", len(pod.SchedulingGates) > 0)
 	add("resourceClaims", len(pod.ResourceClaims) > 0)

@@ -62,6 +62,7 @@ func (b *baseline) sides(ctx context.Context) (s change.Sides, err error) {
 	if problems != nil {
 		return s, problems
 	}
+	s.Base, s.Head = b.withLiveCounts(s.Base, s.State), b.withLiveCounts(s.Head, s.State, s.Base)
 	for _, p := range baseProblems {
 		s.Head.Notices = append(s.Head.Notices, manifest.Notice{Problem: p, Kind: manifest.InBase})
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/karmadapn/karmadapn/internal/check"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/model"
+	"github.com/karmadapn/karmadapn/internal/pick"
 	"github.com/karmadapn/karmadapn/internal/plane"
 	"github.com/karmadapn/karmadapn/internal/result"
 )
@@ -25,7 +26,8 @@ type input struct {
 	namespace                                      string
 	limits                                         manifest.Limits
 
-	live live
+	liveReplicas selectors
+	live         live
 	// observes is true if the live system is what came afterwards, not the state.
 	observes    bool
 	maxStateAge time.Duration
@@ -50,6 +52,7 @@ func addInput(cmd *cobra.Command, s *session) *input {
 	f.StringArrayVar(&in.members, "member", nil, "`NAME=PATH` with the Nodes and Pods of one member; repeatable")
 	f.StringVarP(&in.namespace, "namespace", "n", "default", "namespace of objects that name none")
 	f.StringArrayVar(&in.exclude, "exclude", nil, "`GLOB` of files or directories to leave out; repeatable")
+	f.Var(&in.liveReplicas, "live-replicas", "keep the live count of the workloads that this name or label `SELECTOR` picks; repeatable")
 	f.StringVar(&in.timing, "timing", string(model.Any), "whether summaries refresh between workloads: burst (never), settled (always), any, or partial (also midway through one)")
 	in.karmada = addPlane(f)
 	addLive(f, s, &in.live)
@@ -60,6 +63,25 @@ func addInput(cmd *cobra.Command, s *session) *input {
 	f.IntVar(&in.limits.AliasNodes, "max-alias-values", in.limits.AliasNodes, "most values that a file's YAML aliases may expand to")
 	f.IntVar(&in.limits.Objects, "max-objects", in.limits.Objects, "most objects to read")
 	return in
+}
+
+// selectors is a flag that may be given several times.
+type selectors struct{ pick.Any }
+
+func (s *selectors) String() string { return "" }
+func (s *selectors) Type() string   { return "SELECTOR" }
+
+func (s *selectors) Set(text string) error {
+	selector, err := pick.Parse(text)
+	s.Any = append(s.Any, selector)
+	return err
+}
+
+func (in *input) withLiveCounts(applied *manifest.Set, earlier ...*manifest.Set) *manifest.Set {
+	if in.liveReplicas.Any == nil {
+		return applied
+	}
+	return applied.WithLiveCounts(in.liveReplicas.Matches, earlier...)
 }
 
 var errStdinTwice = errors.New("stdin (-) can be read only once")
@@ -131,7 +153,7 @@ func (in *input) readState(ctx context.Context) (state *manifest.Set, problems m
 	for _, s := range manifest.All[*manifest.Snapshot](state) {
 		in.karmada.adopt(s.Spec)
 	}
-	o = model.Options{Timing: model.Timing(in.timing), MaxMarkings: in.maxMarkings, FollowUse: in.followUse}
+	o = model.Options{Timing: model.Timing(in.timing), MaxMarkings: in.maxMarkings, FollowUse: in.followUse, Unborn: in.unborn}
 	o.Plane, err = in.karmada.plane()
 	in.reader.Plane = o.Plane
 	return state, problems, o, err
@@ -143,7 +165,7 @@ func (in *input) model(ctx context.Context) (*model.Model, error) {
 		return nil, err
 	}
 	applied, more := in.reader.Read(ctx, in.applied)
-	set, refused := state.Apply(applied)
+	set, refused := state.Apply(in.withLiveCounts(applied, state))
 	if problems = slices.Concat(problems, more, refused); problems != nil {
 		return nil, problems
 	}

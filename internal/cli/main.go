@@ -64,6 +64,8 @@ type session struct {
 	stderr   io.Writer
 	colour   bool
 	progress *progress
+	// unborn has the nodes that the settings let autoscalers add.
+	unborn map[string][]*manifest.Node
 }
 
 // Run runs one command line and returns its exit status.
@@ -126,7 +128,7 @@ func newRoot(s *session) *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(newPredict(s), newCheck(s), newDiff(s), newExplain(s), newRender(s), newGraph(s), newSnapshot(s), newVerify(s))
-	addSettings(root)
+	addSettings(root, s)
 	return root
 }
 

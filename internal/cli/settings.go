@@ -27,7 +27,7 @@ var (
 )
 
 // addSettings has every command take its standing flags from a file.
-func addSettings(root *cobra.Command) {
+func addSettings(root *cobra.Command, s *session) {
 	named := root.PersistentFlags().String("config", "", "settings `FILE` (default: the nearest "+settingsName+" in the repository)")
 	none := root.PersistentFlags().Bool("no-config", false, "read no settings file")
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
@@ -37,7 +37,7 @@ func addSettings(root *cobra.Command) {
 		if *none || *named == "" {
 			return nil
 		}
-		return applySettings(cmd, *named)
+		return s.applySettings(cmd, *named)
 	}
 }
 
@@ -63,10 +63,14 @@ func findSettings() string {
 	return ""
 }
 
-func applySettings(cmd *cobra.Command, name string) error {
+func (s *session) applySettings(cmd *cobra.Command, name string) error {
 	var settings map[string]any
 	file := manifest.DefaultLimits().ReadOwnFile(name, &settings)
+	var autoscalers map[string][]nodeGroup
+	file.Section("autoscalers", &autoscalers)
+	s.unborn = unbornNodes(file, autoscalers)
 	delete(settings, "version")
+	delete(settings, "autoscalers")
 	known, typed := allFlags(cmd.Root()), map[string]bool{}
 	cmd.Flags().Visit(func(f *pflag.Flag) { typed[f.Name] = true })
 	for _, flag := range slices.Sorted(maps.Keys(settings)) {

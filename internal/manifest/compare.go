@@ -47,7 +47,7 @@ func Changes(applied, stored *Header, path ...string) bool {
 	if !within(now, was) {
 		return true
 	}
-	if stored.UID == "" { // typed, so it has no defaults
+	if Dig(stored.Content(), "metadata")["uid"] == nil { // typed, so it has no defaults
 		return !within(was, now)
 	}
 	var last map[string]any

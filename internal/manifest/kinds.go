@@ -42,6 +42,7 @@ var planeKinds = map[schema.GroupKind]kindReader{
 	{Group: "batch", Kind: "Job"}:                                         {"v1", readJob},
 	{Kind: "Pod"}:                                                         {"v1", readPodTemplate},
 	{Kind: "Node"}:                                                        {"v1", readStrayNode},
+	{Group: "scheduling.k8s.io", Kind: "PriorityClass"}:                   {"v1", readPriorityTemplate},
 }
 
 // memberKinds are the kinds that matter inside a member cluster.
@@ -49,6 +50,9 @@ var memberKinds = map[schema.GroupKind]kindReader{
 	{Kind: "Node"}:          {"v1", readNode},
 	{Kind: "Pod"}:           {"v1", readPod},
 	{Kind: "ResourceQuota"}: {"v1", readQuota},
+	{Kind: "LimitRange"}:    {"v1", readLimitRange},
+	{Kind: "Namespace"}:     {"v1", func(d *document) Object { return &Namespace{d.Header} }},
+	{Group: "scheduling.k8s.io", Kind: "PriorityClass"}: {"v1", readPriorityClass},
 }
 
 func isKnownKind(apiVersion, kind string) bool {

@@ -78,3 +78,45 @@ func readStrayNode(d *document) Object {
 }
 
 const strayCause = "belongs to a member cluster, but nothing says which: pass the file as --member NAME=PATH, or annotate the object with " + MemberAnnotation
+
+// LimitRange is a LimitRange in a member.
+type LimitRange struct {
+	Header
+	Spec corev1.LimitRangeSpec
+}
+
+func readLimitRange(d *document) Object {
+	l := &LimitRange{Header: d.Header}
+	d.body(&l.Spec, nil)
+	return l
+}
+
+// Class is what a PriorityClass says.
+type Class struct {
+	Value           int32
+	Default, Yields bool
+}
+
+// PriorityClass is a PriorityClass in a member.
+type PriorityClass struct {
+	Header
+	Class
+}
+
+func (d *document) class() (c Class) {
+	var policy corev1.PreemptionPolicy
+	d.section("value", &c.Value)
+	d.section("globalDefault", &c.Default)
+	d.section("preemptionPolicy", &policy)
+	c.Yields = policy == corev1.PreemptNever
+	return c
+}
+
+func readPriorityClass(d *document) Object { return &PriorityClass{d.Header, d.class()} }
+
+func readPriorityTemplate(d *document) Object {
+	return &Template{Header: d.Header, Class: new(d.class())}
+}
+
+// Namespace is a namespace in a member, for its labels.
+type Namespace struct{ Header }

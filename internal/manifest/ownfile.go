@@ -52,12 +52,22 @@ func (l Limits) ParseOwnFile(name string, text []byte, target any) *OwnFile {
 		f.Reject("version", "this release reads version %d, not %s", ownFileVersion, version.Value)
 		return f
 	}
-	d := decoder{lenient: true}
-	d.decode(f.root, target)
-	for _, fault := range slices.Concat(d.faults, d.unknown) {
-		f.problems = append(f.problems, Problem{Source: Source{name, fault.line}, Field: fault.field, Cause: fault.cause})
-	}
+	f.decode(decoder{lenient: true}, f.root, target)
 	return f
+}
+
+// Section decodes one top-level field, if it is there.
+func (f *OwnFile) Section(name string, target any) {
+	if n := child(f.root, name); n != nil {
+		f.decode(decoder{lenient: true, path: []step{{key: name}}}, n, target)
+	}
+}
+
+func (f *OwnFile) decode(d decoder, n *yaml.Node, target any) {
+	d.decode(n, target)
+	for _, fault := range slices.Concat(d.faults, d.unknown) {
+		f.problems = append(f.problems, Problem{Source: Source{f.name, fault.line}, Field: fault.field, Cause: fault.cause})
+	}
 }
 
 // At returns where a field such as "rules[0].name" is written.

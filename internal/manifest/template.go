@@ -16,6 +16,8 @@ type Template struct {
 	Header
 	// Pods is set for the kinds of Kubernetes that run pods.
 	Pods *Pods
+	// Class is set for a PriorityClass.
+	Class *Class
 }
 
 // Pods is the part of a workload that says which pods it runs.
@@ -32,6 +34,7 @@ type Pods struct {
 	Spec     corev1.PodSpec
 	// Volumes is true if the pods need persistent volumes.
 	Volumes bool
+	Update  Update
 }
 
 // Replicas returns the count that Karmada divides, with the API server's default.
@@ -45,25 +48,25 @@ func readTemplate(d *document) Object { return &Template{Header: d.Header} }
 func readDeployment(d *document) Object {
 	var spec appsv1.DeploymentSpec
 	d.body(&spec, nil)
-	return d.workload(&Pods{Count: spec.Replicas, Selector: spec.Selector}, &spec.Template)
+	return d.workload(&Pods{Count: spec.Replicas, Selector: spec.Selector, Update: d.deploymentUpdate(&spec)}, &spec.Template)
 }
 
 func readStatefulSet(d *document) Object {
 	var spec appsv1.StatefulSetSpec
 	d.body(&spec, nil)
-	return d.workload(&Pods{Count: spec.Replicas, Selector: spec.Selector, Volumes: len(spec.VolumeClaimTemplates) > 0}, &spec.Template)
+	return d.workload(&Pods{Count: spec.Replicas, Selector: spec.Selector, Volumes: len(spec.VolumeClaimTemplates) > 0, Update: statefulUpdate(&spec)}, &spec.Template)
 }
 
 func readReplicaSet(d *document) Object {
 	var spec appsv1.ReplicaSetSpec
 	d.body(&spec, nil)
-	return d.workload(&Pods{Count: spec.Replicas, Selector: spec.Selector}, &spec.Template)
+	return d.workload(&Pods{Count: spec.Replicas, Selector: spec.Selector, Update: Update{Keeps: true}}, &spec.Template)
 }
 
 func readDaemonSet(d *document) Object {
 	var spec appsv1.DaemonSetSpec
 	d.body(&spec, nil)
-	return d.workload(&Pods{PerNode: true, Selector: spec.Selector}, &spec.Template)
+	return d.workload(&Pods{PerNode: true, Selector: spec.Selector, Update: daemonUpdate(&spec)}, &spec.Template)
 }
 
 func readJob(d *document) Object {

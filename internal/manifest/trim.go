@@ -134,10 +134,11 @@ func Trim(content Fields, member string) Fields {
 		}
 	}
 	var last Fields
-	if text, _ := Dig(content, "metadata", "annotations")[LastAppliedAnnotation].(string); Dig(kept, "spec", "template") != nil && json.Unmarshal([]byte(text), &last) == nil {
-		annotations[TrimmedAnnotation] = digest(last, nil) + " " + digest(last, podTemplatePath)
+	overrides := strings.HasSuffix(fmt.Sprint(content["kind"]), "OverridePolicy")
+	if text, _ := Dig(content, "metadata", "annotations")[LastAppliedAnnotation].(string); (Dig(kept, "spec", "template") != nil || overrides) && json.Unmarshal([]byte(text), &last) == nil {
+		annotations[TrimmedAnnotation] = digest(last, nil) + " " + digest(last, PodTemplatePath)
 	}
-	if Dig(kept, "metadata")["annotations"] = annotations; strings.HasSuffix(fmt.Sprint(content["kind"]), "OverridePolicy") {
+	if Dig(kept, "metadata")["annotations"] = annotations; overrides {
 		for _, rule := range append(Items(Dig(kept, "spec")["overrideRules"]), Dig(kept, "spec")) {
 			if overriders := Dig(rule, "overriders"); overriders != nil {
 				rule["overriders"] = TrimOverriders(overriders)
@@ -161,7 +162,8 @@ func TrimOverriders(overriders Fields) Fields {
 	return kept
 }
 
-var podTemplatePath = []string{"spec", "template"}
+// PodTemplatePath is the part of a workload that starts a rollout when it changes.
+var PodTemplatePath = []string{"spec", "template"}
 
 // digest stands for a part of a file as it was applied, so that a change to a field that is not kept still shows.
 func digest(content Fields, path []string) string {
@@ -174,9 +176,9 @@ func digest(content Fields, path []string) string {
 // changesTrimmed is Changes for a stored object that a snapshot has trimmed.
 func changesTrimmed(applied, stored *Header, path []string) bool {
 	content := applied.Content()
-	if !within(dig(userContent(keepFor(content).trim(applied.Content()).(Fields)), path), dig(userContent(stored.Content()), path)) {
+	if !within(dig(userContent(Trim(applied.Content(), "")), path), dig(userContent(stored.Content()), path)) {
 		return true
 	}
 	digests := strings.Fields(stored.Annotations[TrimmedAnnotation])
-	return len(digests) > 0 && (path == nil || slices.Equal(path, podTemplatePath)) && !slices.Contains(digests, digest(content, path))
+	return len(digests) > 0 && (path == nil || slices.Equal(path, PodTemplatePath)) && !slices.Contains(digests, digest(content, path))
 }

@@ -2,6 +2,7 @@ package member
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,10 +22,14 @@ import (
 // in for them.
 type Cluster struct {
 	Nodes []Node
-	Pool  bool
+	// Pool is true if the first node stands in for all that exist.
+	Pool bool
+	// Limits has what quotas allow, by mark.
+	Limits map[int32]int64
 
-	space    *resources.Space
-	eligible sync.Map // *NodeRules to []bool
+	space      *resources.Space
+	eligible   sync.Map // to []bool, by node
+	topologies sync.Map // a node label to *topology
 }
 
 // Node is a node with nothing on it.
@@ -48,6 +53,11 @@ func NewPool(space *resources.Space, size resources.Vector) *Cluster {
 	return &Cluster{space: space, Pool: true, Nodes: []Node{{corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "pool"}}, size}}}
 }
 
+// Grown returns the cluster with more nodes after its own.
+func (c *Cluster) Grown(nodes []*manifest.Node) *Cluster {
+	return &Cluster{Nodes: slices.Concat(c.Nodes, NewCluster(c.space, nodes).Nodes), Pool: c.Pool, Limits: c.Limits, space: c.space}
+}
+
 // Find returns the position of the node with that name.
 func (c *Cluster) Find(name string) (int, bool) {
 	return sort.Find(len(c.Nodes), func(i int) int { return cmp.Compare(name, c.Nodes[i].Name) })
@@ -60,7 +70,7 @@ func (c *Cluster) Eligible(shape *Shape) []bool {
 	}
 	eligible := make([]bool, len(c.Nodes))
 	for i := range c.Nodes {
-		eligible[i] = c.Pool || shape.Nodes.objection(&c.Nodes[i].Node) == ""
+		eligible[i] = !shape.Nodes.refuses() && (c.Pool && i == 0 || shape.Nodes.objection(&c.Nodes[i].Node) == "")
 	}
 	c.eligible.Store(shape.Nodes, eligible)
 	return eligible
@@ -73,6 +83,15 @@ func (c *Cluster) Twins(shapes []*Shape) []int32 {
 	for _, shape := range shapes {
 		for i, eligible := range c.Eligible(shape) {
 			keys[i] = strconv.AppendBool(keys[i], eligible)
+		}
+		for _, r := range shape.Rules {
+			t, counted := c.topology(r.key), c.counted(r, shape)
+			for i, d := range t.domain {
+				if t.single {
+					d = min(d, 0)
+				}
+				keys[i] = strconv.AppendBool(binary.AppendVarint(keys[i], int64(d)), counted == nil || counted[i])
+			}
 		}
 	}
 	twins, first := make([]int32, len(c.Nodes)), map[string]int32{}
@@ -87,16 +106,21 @@ func (c *Cluster) Twins(shapes []*Shape) []int32 {
 
 // WhyNot says why none of the rooms takes one more pod of that shape.
 func (c *Cluster) WhyNot(shape *Shape, rooms []Room) string {
-	counts := map[string]int{}
-	for _, room := range rooms {
+	counts, gate := map[string]int{}, c.Gate(shape, rooms)
+	if shape.Nodes.refuses() {
+		return shape.Nodes.refusal
+	}
+	for _, t := range gate.tallies {
+		if t.kind == budget && !t.admits(0) {
+			return t.complaint + map[bool]string{true: ", which a container leaves out"}[t.own == unstated]
+		}
+	}
+	for i, room := range rooms {
 		_, short := room.Free.Limit(shape.Request)
 		if c.Pool {
 			return "the cluster is out of " + string(c.space.Name(short))
 		}
-		if room.mostOf(shape) == 0 {
-			continue
-		}
-		counts[cmp.Or(shape.Nodes.objection(&c.Nodes[room.Node].Node), "lack "+string(c.space.Name(short)))]++
+		counts[cmp.Or(shape.Nodes.objection(&c.Nodes[room.Node].Node), cmp.Or(gate.objection(i), &Rule{}).complaint, "lack "+string(c.space.Name(short)))]++
 	}
 	var parts []string
 	for _, reason := range slices.Sorted(maps.Keys(counts)) {

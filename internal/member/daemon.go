@@ -22,8 +22,3 @@ func DaemonPod(template *corev1.PodSpec) *corev1.PodSpec {
 	}
 	return &pod
 }
-
-// Daemon returns a shape of which a node takes one, for the DaemonSet with that number.
-func (s *Shapes) Daemon(like *Shape, number int32) *Shape {
-	return s.Resized(&Shape{Nodes: like.Nodes, Daemon: number}, like.Request, like.Counted)
-}

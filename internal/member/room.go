@@ -16,12 +16,11 @@ type Room struct {
 	Uncounted resources.Vector
 	// Guests has the pods on the node that may have to leave, by the caller's numbering.
 	Guests []Guest
-	// Daemons has the DaemonSets that have a pod on the node. A pool, which is many nodes, keeps none.
-	Daemons []Guest
-	Pool    bool
+	// Marks has what the pods on the node carry, by mark.
+	Marks []Guest
 }
 
-// Guest is some of one workload's pods on a node.
+// Guest is some of one workload's pods on a node, or some of one mark.
 type Guest struct {
 	Pod   int32
 	Count int64
@@ -42,41 +41,29 @@ func (r Room) With(shape *Shape, count int64) Room {
 	if r.Uncounted != nil {
 		r.Uncounted = r.Uncounted.Plus(shape.Counted, -count)
 	}
-	return r.WithDaemon(shape, count)
+	return r.Marked(shape.Marks, count)
+}
+
+// Marked returns r with the marks of count more pods.
+func (r Room) Marked(marks []Guest, count int64) Room {
+	for _, m := range marks {
+		r.Marks = changeGuests(r.Marks, m.Pod, resources.Product(m.Count, count))
+	}
+	return r
 }
 
 // AppendKey appends bytes that identify r.
 func (r Room) AppendKey(key []byte) []byte {
 	key = r.Uncounted.AppendKey(r.Free.AppendKey(binary.AppendVarint(key, int64(r.Node))))
-	for _, g := range r.Guests {
+	return appendGuests(appendGuests(key, r.Guests), r.Marks)
+}
+
+func appendGuests(key []byte, guests []Guest) []byte {
+	key = binary.AppendUvarint(key, uint64(len(guests)))
+	for _, g := range guests {
 		key = binary.AppendVarint(binary.AppendVarint(key, int64(g.Pod)), g.Count)
 	}
-	for _, g := range r.Daemons {
-		key = binary.AppendVarint(binary.AppendVarint(key, int64(g.Pod)), -g.Count)
-	}
 	return key
-}
-
-// Slots returns how many more pods of a shape fit on the node.
-func (r Room) Slots(shape *Shape) int64 { return min(r.Free.Fits(shape.Request), r.mostOf(shape)) }
-
-// Takes reports whether one more pod of a shape fits on the node.
-func (r Room) Takes(shape *Shape) bool { return r.Free.Holds(shape.Request) && r.mostOf(shape) > 0 }
-
-// mostOf returns how many more pods of a shape the node would take if it had the room.
-func (r Room) mostOf(shape *Shape) int64 {
-	if shape.Daemon == 0 || r.Pool {
-		return resources.Unlimited
-	}
-	return max(0, 1-countGuests(r.Daemons, shape.Daemon))
-}
-
-// WithDaemon returns r with a record that a pod which is already counted is of that shape.
-func (r Room) WithDaemon(shape *Shape, count int64) Room {
-	if shape.Daemon != 0 && !r.Pool {
-		r.Daemons = changeGuests(r.Daemons, shape.Daemon, count)
-	}
-	return r
 }
 
 // Hosting returns r with a change in its record of one pod's guests.
@@ -106,4 +93,12 @@ func countGuests(guests []Guest, pod int32) int64 {
 		return guests[i].Count
 	}
 	return 0
+}
+
+// CountMarks adds up one mark over some rooms.
+func CountMarks(rooms []Room, mark int32) (total int64) {
+	for _, room := range rooms {
+		total = resources.Sum(total, countGuests(room.Marks, mark))
+	}
+	return total
 }

@@ -17,23 +17,29 @@ const (
 // Spread places up to count pods, each on the node that kube-scheduler's
 // default resource scoring prefers, and returns how many go to each room.
 func (c *Cluster) Spread(shape *Shape, count int64, rooms []Room) []int64 {
-	eligible := c.Eligible(shape)
+	gate := c.Gate(shape, rooms)
+	allowed, plain := gate.allowance()
+	count = min(count, allowed)
 	placed := make([]int64, len(rooms))
 	var choices bestFirst
 	var slots int64
 	for i, room := range rooms {
-		if eligible[room.Node] && room.Takes(shape) {
-			placed[i] = room.Slots(shape)
+		if gate.fits(i) {
+			placed[i] = room.Free.Fits(shape.Request)
 			choices = append(choices, choice{room: i, slots: placed[i]})
 			slots = resources.Sum(slots, placed[i])
 		}
 	}
-	if slots <= count {
+	if plain && slots <= count {
 		return placed
 	}
 	clear(placed)
 	for i := range choices {
 		choices[i].rate(c, shape, rooms, 0)
+	}
+	if !plain {
+		c.oneByOne(&gate, choices, count, placed)
+		return placed
 	}
 	heap.Init(&choices)
 	// Beyond any real number of pods, place them in lots to keep the cost bounded.
@@ -53,6 +59,25 @@ func (c *Cluster) Spread(shape *Shape, count int64, rooms []Room) []int64 {
 		}
 	}
 	return placed
+}
+
+// oneByOne places pods whose rules look at where the earlier ones went.
+func (c *Cluster) oneByOne(gate *Gate, choices bestFirst, count int64, placed []int64) {
+	for ; count > 0; count-- {
+		best := -1
+		for i := range choices {
+			if (best < 0 || choices.Less(i, best)) && placed[choices[i].room] < choices[i].slots && gate.objection(choices[i].room) == nil {
+				best = i
+			}
+		}
+		if best < 0 {
+			return
+		}
+		chosen := &choices[best]
+		placed[chosen.room]++
+		gate.add(chosen.room)
+		chosen.rate(c, gate.shape, gate.rooms, placed[chosen.room])
+	}
 }
 
 type choice struct {

@@ -3,6 +3,7 @@
 package member
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -25,8 +26,15 @@ type Shape struct {
 	Counted resources.Vector
 	// Nodes is nil if any untainted node will do.
 	Nodes *NodeRules
-	// Daemon numbers the pod's DaemonSet, or is 0.
-	Daemon int32
+	Traits
+	Priority Priority
+}
+
+// Priority is a pod's standing when room runs out.
+type Priority struct {
+	Value int32
+	// Yields is true if the pod never preempts.
+	Yields bool
 }
 
 // NodeRules is a pod's demands on a node's name, labels and taints.
@@ -34,6 +42,8 @@ type NodeRules struct {
 	name        string
 	affinity    nodeaffinity.RequiredNodeAffinity
 	tolerations []corev1.Toleration
+	// refusal, if set, says why the member never creates the pod.
+	refusal string
 }
 
 // Shapes interns shapes. It is not safe for concurrent use.
@@ -44,9 +54,9 @@ type Shapes struct {
 }
 
 type shapeKey struct {
-	amounts string
-	nodes   *NodeRules
-	daemon  int32
+	amounts  string
+	nodes    *NodeRules
+	priority Priority
 }
 
 // Request returns what Kubernetes reserves for a pod: sidecars and pod-level
@@ -83,28 +93,6 @@ func defaulted(spec *corev1.PodSpec) *corev1.Pod {
 	return pod
 }
 
-// Of returns the shape of a pod with those amounts and the node rules of spec.
-func (s *Shapes) Of(request, counted resources.Vector, spec *corev1.PodSpec) *Shape {
-	if s.byKey == nil {
-		s.byKey, s.rules = map[shapeKey]*Shape{}, map[string]*NodeRules{}
-	}
-	key := nodeRulesKey(spec)
-	if key != "" && s.rules[key] == nil {
-		s.rules[key] = &NodeRules{spec.NodeName, nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: *spec}), spec.Tolerations}
-	}
-	return s.Resized(&Shape{Nodes: s.rules[key]}, request, counted)
-}
-
-// Resized returns the shape that has other amounts and is otherwise the same.
-func (s *Shapes) Resized(like *Shape, request, counted resources.Vector) *Shape {
-	key := shapeKey{string(counted.AppendKey(request.AppendKey(nil))), like.Nodes, like.Daemon}
-	if s.byKey[key] == nil {
-		s.byKey[key] = &Shape{int32(len(s.List)), request, counted, like.Nodes, like.Daemon}
-		s.List = append(s.List, s.byKey[key])
-	}
-	return s.byKey[key]
-}
-
 // RequiredNodes returns a pod's required node affinity, or nil.
 func RequiredNodes(spec *corev1.PodSpec) *corev1.NodeSelector {
 	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
@@ -122,19 +110,54 @@ func nodeRulesKey(spec *corev1.PodSpec) string {
 	return string(key)
 }
 
+// NodeRules returns the demands of a pod, which admission may refuse, or nil if it has none.
+func (s *Shapes) NodeRules(spec *corev1.PodSpec, refusal string) *NodeRules {
+	key := nodeRulesKey(spec) + refusal
+	if key != "" && s.rules[key] == nil {
+		if s.rules == nil {
+			s.rules = map[string]*NodeRules{}
+		}
+		s.rules[key] = &NodeRules{spec.NodeName, nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: *spec}), spec.Tolerations, refusal}
+	}
+	return s.rules[key]
+}
+
+// Intern returns the one shape that is equal to this.
+func (s *Shapes) Intern(shape Shape) *Shape {
+	key := shapeKey{string(shape.appendKey(shape.Counted.AppendKey(shape.Request.AppendKey(nil)))), shape.Nodes, shape.Priority}
+	if s.byKey[key] == nil {
+		if s.byKey == nil {
+			s.byKey = map[shapeKey]*Shape{}
+		}
+		shape.ID = int32(len(s.List))
+		s.byKey[key], s.List = &shape, append(s.List, &shape)
+	}
+	return s.byKey[key]
+}
+
 // objection says why the node is ruled out, or returns "".
 func (r *NodeRules) objection(node *corev1.Node) string {
-	var tolerations []corev1.Toleration
-	if r != nil {
-		if matches, _ := r.affinity.Match(node); !matches || r.name != "" && r.name != node.Name { // a bad term matches nothing
-			return "do not match the node selector or affinity"
-		}
-		if r.name != "" {
-			return "" // the scheduler, which looks at taints, never sees such a pod
-		}
-		tolerations = r.tolerations
+	switch {
+	case !r.selects(node):
+		return "do not match the node selector or affinity"
+	case r != nil && r.name != "":
+		return "" // the scheduler, which looks at taints, never sees such a pod
 	}
-	taint, found := corehelpers.FindMatchingUntoleratedTaint(klog.Logger{}, node.Spec.Taints, tolerations, func(t *corev1.Taint) bool {
+	return r.untolerated(node)
+}
+
+func (r *NodeRules) refuses() bool { return r != nil && r.refusal != "" }
+
+func (r *NodeRules) selects(node *corev1.Node) bool {
+	if r == nil {
+		return true
+	}
+	matches, _ := r.affinity.Match(node) // a bad term matches nothing
+	return matches && (r.name == "" || r.name == node.Name)
+}
+
+func (r *NodeRules) untolerated(node *corev1.Node) string {
+	taint, found := corehelpers.FindMatchingUntoleratedTaint(klog.Logger{}, node.Spec.Taints, cmp.Or(r, &NodeRules{}).tolerations, func(t *corev1.Taint) bool {
 		return t.Effect != corev1.TaintEffectPreferNoSchedule
 	}, false)
 	switch {
@@ -144,4 +167,10 @@ func (r *NodeRules) objection(node *corev1.Node) string {
 		return "are cordoned"
 	}
 	return "have the taint " + taint.ToString()
+}
+
+// Replaces reports whether a pod of this shape can always take the place of one of the old shape.
+func (s *Shape) Replaces(old *Shape) bool {
+	return old.Request.Holds(s.Request) && s.Nodes == old.Nodes && slices.Equal(s.Rules, old.Rules) &&
+		!slices.ContainsFunc(s.Rules, func(r *Rule) bool { return r.kind == join || r.kind == spread || s.carries(r) > old.carries(r) })
 }

@@ -15,14 +15,20 @@ type Batch struct {
 
 // MostStuck bounds, for each batch, how many of its pods can be left without a
 // node when all the batches are placed in any order on any nodes that fit.
-// The batches must have distinct shapes. If roomier is true the nodes may have
-// more room than given, which can let in a large pod that crowds others out.
-func (c *Cluster) MostStuck(batches []Batch, rooms []Room, roomier bool) []int64 {
+// The batches must have distinct shapes. Pods of the shapes in mayGo may or may
+// not leave the rooms, which can let in a large pod that crowds others out.
+func (c *Cluster) MostStuck(batches []Batch, rooms []Room, mayGo []*Shape) []int64 {
+	rivals, doubtful, roomier := carried(batches), map[int32]bool{}, len(mayGo) > 0
+	for _, shape := range mayGo {
+		for _, m := range shape.Marks {
+			doubtful[m.Pod] = true
+		}
+	}
 	stuck := make([]int64, len(batches))
 	// A pod that fits nowhere takes no room from the others.
 	placeable := slices.DeleteFunc(slices.Clone(batches), func(b Batch) bool {
 		eligible := c.Eligible(b.Shape)
-		return !slices.ContainsFunc(rooms, func(r Room) bool { return eligible[r.Node] && (roomier || r.Takes(b.Shape)) })
+		return !slices.ContainsFunc(rooms, func(r Room) bool { return eligible[r.Node] && (roomier || r.Free.Holds(b.Shape.Request)) })
 	})
 	loads := map[*NodeRules]*load{}
 	var open []Room
@@ -30,7 +36,7 @@ func (c *Cluster) MostStuck(batches []Batch, rooms []Room, roomier bool) []int64
 		eligible := c.Eligible(b.Shape)
 		open = open[:0]
 		for _, room := range rooms {
-			if eligible[room.Node] && room.Takes(b.Shape) {
+			if eligible[room.Node] && room.Free.Holds(b.Shape.Request) {
 				open = append(open, room)
 			}
 		}
@@ -42,11 +48,12 @@ func (c *Cluster) MostStuck(batches []Batch, rooms []Room, roomier bool) []int64
 			l = c.newLoad(placeable, rooms, eligible)
 			loads[b.Shape.Nodes] = l
 		}
-		sure := l.byVolume(b, open)
-		if sure < b.Count && len(rooms) > 1 {
-			sure = max(sure, l.byShares(b, open), l.bySlots(b, open))
+		match := contest{Gate: c.Gate(b.Shape, rooms), Batch: b, load: l, rivals: rivals}
+		if _, plain := match.allowance(); plain {
+			stuck[i] = max(0, b.Count-l.sure(b, open), match.refused())
+		} else {
+			stuck[i] = max(0, b.Count-max(0, match.sure(doubtful)), match.refused())
 		}
-		stuck[i] = max(0, b.Count-sure)
 	}
 	return stuck
 }
@@ -98,7 +105,7 @@ func (l *load) share(shape *Shape) float64 {
 func (l *load) byVolume(b Batch, open []Room) int64 {
 	var sure int64
 	for _, room := range open {
-		fits := room.mostOf(b.Shape)
+		fits := int64(resources.Unlimited)
 		for r, amount := range b.Shape.Request {
 			if amount > 0 {
 				fits = min(fits, max(0, room.Free[r]-resources.Without(l.total[r], resources.Product(amount, b.Count)))/amount)
@@ -115,7 +122,7 @@ func (l *load) byVolume(b Batch, open []Room) int64 {
 func (l *load) bySlots(b Batch, open []Room) int64 {
 	var slots int64
 	for _, room := range open {
-		slots = resources.Sum(slots, room.Slots(b.Shape))
+		slots = resources.Sum(slots, room.Free.Fits(b.Shape.Request))
 	}
 	for _, other := range l.batches {
 		if slots <= 0 {
@@ -131,21 +138,33 @@ func (l *load) bySlots(b Batch, open []Room) int64 {
 // byShares weighs a pod by its largest share of any resource. Filling a node
 // takes at least the weight of the resource that is quickest to run out there.
 func (l *load) byShares(b Batch, open []Room) int64 {
-	if b.Shape.Daemon != 0 {
-		return 0 // its own pod closes a node without filling it
-	}
-	var needed float64
+	return int64(min(float64(b.Count), max(0, math.Ceil((l.weightToFill(b.Shape, open)-l.othersWeight(b))/l.share(b.Shape)))))
+}
+
+// rounding errs on the side of fewer pods placed.
+const rounding = 1e-9
+
+func (l *load) weightToFill(shape *Shape, open []Room) (needed float64) {
 	for _, room := range open {
 		quickest := math.Inf(1)
-		for r, amount := range b.Shape.Request {
+		for r, amount := range shape.Request {
 			if amount > 0 {
 				quickest = min(quickest, float64(room.Free[r]-amount+1)/float64(l.supply[r]))
 			}
 		}
 		needed += quickest
 	}
-	own := l.share(b.Shape)
-	const rounding = 1e-9
-	others := l.shares*(1+rounding) - own*float64(b.Count)
-	return int64(min(float64(b.Count), max(0, math.Ceil((needed*(1-rounding)-others)/own))))
+	return needed * (1 - rounding)
+}
+
+func (l *load) othersWeight(b Batch) float64 {
+	return l.shares*(1+rounding) - l.share(b.Shape)*float64(b.Count)
+}
+
+func (l *load) sure(b Batch, open []Room) int64 {
+	sure := l.byVolume(b, open)
+	if sure < b.Count && len(open) > 1 {
+		sure = max(sure, l.byShares(b, open), l.bySlots(b, open))
+	}
+	return sure
 }

@@ -18,7 +18,7 @@ import (
 // After returns what the control plane holds once the expected run has ended,
 // some objects have been deleted, and every summary has refreshed.
 func (a *Analysis) After(ctx context.Context, deleted map[manifest.Key]bool) *manifest.Set {
-	r := a.expectedRun(ctx, func(s *Site) bool { return !s.Member.Pool || a.atRisk(s) })
+	r := a.expectedRun(ctx, func(s *Site) bool { return !s.Member.Pool || s.Quotas != nil || a.atRisk(s) })
 	if ctx.Err() != nil {
 		return a.Set
 	}
@@ -55,6 +55,11 @@ func (r *run) after(deleted map[manifest.Key]bool) *manifest.Set {
 		if !s.Missing {
 			pods, rooms := r.podsAfter(s, vacated)
 			rewritten[s.Key], created = r.clusterAfter(s, changes[s.Index], rooms, deleted[s.Key]), append(created, pods...)
+			for _, q := range s.Quotas {
+				if q.Member != "" && !deleted[q.Key] {
+					rewritten[q.Key] = s.quotaAfter(q, rooms)
+				}
+			}
 		}
 	}
 	next := &manifest.Set{Notices: r.Set.Notices, Skipped: r.Set.Skipped}

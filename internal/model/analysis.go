@@ -17,11 +17,15 @@ type Analysis struct {
 	Growth func() []resources.Vector
 
 	// stuck bounds, by cluster, how many pods of each shape can be left pending.
-	stuck    []stuckPods
-	heaviest []load
-	expected *run
-	parts    []*part
-	partOf   map[*Workload]*part
+	stuck         []stuckPods
+	heaviest      []load
+	expected      *run
+	expectedLoads func() []load
+	// rescues and stalls are by cluster, and nil where there are none.
+	rescues []*rescue
+	stalls  []map[*Workload]Stall
+	parts   []*part
+	partOf  map[*Workload]*part
 }
 
 // Prospect is everything that can become of one workload's binding.
@@ -43,7 +47,7 @@ type Prospect struct {
 // each cluster on its own.
 func (m *Model) Analyse(ctx context.Context) (*Analysis, error) {
 	a := &Analysis{Model: m, Prospects: make([]Prospect, len(m.Workloads))}
-	a.Growth = sync.OnceValue(a.sumGrowth)
+	a.Growth, a.expectedLoads = sync.OnceValue(a.sumGrowth), sync.OnceValue(a.sumExpectedLoads)
 	a.bound(ctx)
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -55,6 +59,8 @@ func (m *Model) Analyse(ctx context.Context) (*Analysis, error) {
 		return nil, err
 	}
 	a.expected = a.expectedRun(ctx, a.atRisk)
+	a.relieve(ctx)
+	a.findStalls(ctx)
 	return a, ctx.Err()
 }
 

@@ -44,7 +44,9 @@ func (a *Analysis) Assumptions() []string {
 	add(anyWorkload(func(w *Workload) bool {
 		return w.Before != nil && w.Before.Head().Trimmed() && w.Before.Head().Annotations[manifest.TrimmedAnnotation] == "" && w.Template.Pods != nil
 	}), "For a workload that was not made with kubectl apply, a change shows only in the fields that a snapshot keeps")
-	add(a.Set.Skipped > 0, fmt.Sprintf("Skipped as not Kubernetes objects: %s", plural(a.Set.Skipped, "YAML document")))
+	add(anyWorkload(func(w *Workload) bool { return w.Template != nil && w.holdings != nil && !w.Stored && w.Before == nil }),
+		"Where the state has a binding and not its template, only a change of requests is seen as a rollout")
+	add(a.Set.Skipped > 0, fmt.Sprintf("Skipped as not Kubernetes objects: %s", Plural(a.Set.Skipped, "YAML document")))
 	return list
 }
 
@@ -56,6 +58,7 @@ type clusterAssumption struct {
 func (a *Analysis) clusterAssumptions(several bool) []clusterAssumption {
 	active := slices.ContainsFunc(a.Workloads, (*Workload).Active)
 	daemons := slices.ContainsFunc(a.Workloads, func(w *Workload) bool { return w.delivery.Pods != nil && w.delivery.Pods.PerNode })
+	podRules := slices.ContainsFunc(a.Workloads, func(w *Workload) bool { return w.delivery.Pods != nil && member.HasPodRules(&w.delivery.Pods.Spec) })
 	refreshes := several && a.Timing != Burst
 	return []clusterAssumption{
 		{"No apiEnablements are given for %s: every API is taken to be served", func(s *Site) bool { return len(s.Status.APIEnablements) == 0 }},
@@ -73,6 +76,8 @@ func (a *Analysis) clusterAssumptions(several bool) []clusterAssumption {
 		{"Without Nodes, a DaemonSet has a pod for each Ready node that the summary of %s counts, whatever its node selector", func(s *Site) bool {
 			return s.Member.Pool && daemons
 		}},
+		{"Without Nodes, pod affinity, anti-affinity, topology spread and host ports are not checked in %s", func(s *Site) bool { return s.Member.Pool && podRules }},
+		{"The autoscaler of %s adds nodes as the settings describe. Karmada's estimates do not count those", func(s *Site) bool { return a.Unborn[s.Name] != nil }},
 		{"No Pods are given for %s: the use in the summary is spread over the nodes in proportion", func(s *Site) bool {
 			return !s.Member.Pool && !s.podsKnown && s.Status.ResourceSummary != nil && len(s.Status.ResourceSummary.Allocated) > 0
 		}},

@@ -31,12 +31,14 @@ func (c *crowds) forget() { c.known = map[*Site]*crowd{} }
 // crowdOut returns how many of w's pods some order of placing a load leaves
 // pending. Equal pods can trade places, so any stuck ones may be w's.
 func (c *crowds) crowdOut(ctx context.Context, s *Site, l load, w *Workload) (pending int64, why string) {
-	if c.known[s] == nil {
-		c.known[s] = &crowd{bound: c.boundStuck(s, l), reached: stuckPods{}, why: map[*member.Shape]string{}, tried: map[*member.Shape]bool{}}
-	}
-	found := c.known[s]
 	own := []podCount{{newPod(w), countOf(l.pending, newPod(w))}, {oldPod(w), countOf(l.pending, oldPod(w)) - countOf(l.leaving, oldPod(w))}}
 	for _, b := range c.batches(s, slices.DeleteFunc(own, func(p podCount) bool { return p.count <= 0 })) {
+		relief := c.reliefFor(s, b.Shape)
+		s, l := relief.Site, c.part(relief, l)
+		if c.known[s] == nil {
+			c.known[s] = &crowd{bound: c.boundStuck(s, l), reached: stuckPods{}, why: map[*member.Shape]string{}, tried: map[*member.Shape]bool{}}
+		}
+		found := c.known[s]
 		if !found.tried[b.Shape] && found.reached[b.Shape] < found.bound[b.Shape] {
 			found.tried[b.Shape] = true
 			c.placeLast(s, l, b.Shape, found)
@@ -58,14 +60,10 @@ func (c *crowds) placeLast(s *Site, l load, last *member.Shape, found *crowd) {
 	for _, direction := range []int{-1, 1} {
 		r := &run{petri: n, marking: n.start.Clone()}
 		r.shed(subnet)
-		pods := tokens(n.pending[s.Index], r.marking)
-		slices.SortStableFunc(pods, func(a, b podCount) int {
+		r.seatAll(subnet, func(a, b podCount) int {
 			x, y := c.shape(s, a.pod), c.shape(s, b.pod)
 			return cmp.Or(compareBool(x == last, y == last), direction*slices.Compare(x.Request, y.Request))
 		})
-		for _, p := range pods {
-			r.seat(subnet, p)
-		}
 		if found.note(subnet, r.marking); found.reached[last] == found.bound[last] {
 			return
 		}

@@ -3,15 +3,12 @@ package model
 import (
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/karmadapn/karmadapn/internal/manifest"
-	"github.com/karmadapn/karmadapn/internal/member"
 	"github.com/karmadapn/karmadapn/internal/override"
 	"github.com/karmadapn/karmadapn/internal/parallel"
-	"github.com/karmadapn/karmadapn/internal/policy"
 )
 
 // addDeliveries works out what each member is to get, and what it has now.
@@ -19,20 +16,58 @@ func (m *Model) addDeliveries(ctx context.Context) {
 	var stored *override.Set
 	m.Overrides, stored = m.overrideSets()
 	now, before := make([]receipts, len(m.Workloads)), make([]*receipts, len(m.Workloads))
+	changed := make([]map[int32]bool, len(m.Workloads))
 	parallel.Each(ctx, len(m.Workloads), func(i int) {
 		w := m.Workloads[i]
 		now[i], before[i] = m.receive(ctx, w, w.Template, m.Overrides, w.Reach), m.receivedBefore(ctx, w, stored)
+		changed[i] = m.podChanges(w, stored)
 	})
+	// A pod's shape depends on every other pod's rules.
+	m.registerPods()
+	for i := 0; m.anyNodes && i < len(m.Workloads); i++ {
+		for version, r := range []*receipts{&now[i], before[i]} {
+			for _, pods := range r.pods() {
+				m.register(m.Workloads[i].podOf(pods, versionName(version > 0 && changed[i] != nil)))
+			}
+		}
+	}
 	// Shapes are numbered in order of first use, so this part goes in turn.
 	for i, w := range m.Workloads {
-		w.consignment = m.consign(w, now[i])
+		w.consignment = m.consign(w, now[i], versionName(false))
 		had := w.consignment
 		if before[i] != nil {
-			had = m.consign(w, *before[i])
+			had = m.consign(w, *before[i], versionName(changed[i] != nil))
 		}
-		w.hold(had)
+		w.hold(had, changed[i])
 		m.withhold(w)
 	}
+}
+
+func versionName(old bool) string { return map[bool]string{true: "old", false: "new"}[old] }
+
+// podChanges returns the targets in which w's pod template changes, by its file or by an override, or nil.
+func (m *Model) podChanges(w *Workload, stored *override.Set) (changed map[int32]bool) {
+	if w.Template == nil || w.Template.Pods == nil || len(w.Spec.Targets) == 0 {
+		return nil
+	}
+	edited := w.Before != nil && manifest.Changes(w.Header, w.Before.Head(), manifest.PodTemplatePath...)
+	overridden := func(overrides *override.Set, cluster int32) manifest.Fields {
+		content := w.Template.AsStored()
+		if chain := overrides.For(w.Header); chain != nil {
+			content, _, _ = chain.Apply(content, cluster) // a failure is a change too
+		}
+		return manifest.Dig(content, manifest.PodTemplatePath...)
+	}
+	compare := stored != m.Overrides && (w.Stored || w.Before != nil) && (stored.For(w.Header) != nil || m.Overrides.For(w.Header) != nil)
+	for _, t := range w.Spec.Targets {
+		if edited || compare && !reflect.DeepEqual(overridden(stored, t.Cluster), overridden(m.Overrides, t.Cluster)) {
+			if changed == nil {
+				changed = map[int32]bool{}
+			}
+			changed[t.Cluster] = true
+		}
+	}
+	return changed
 }
 
 // receivedBefore returns what the targets were last sent, or nil if that is what they get now.
@@ -54,8 +89,8 @@ func (m *Model) receivedBefore(ctx context.Context, w *Workload, overrides *over
 	return &receipts{usual: m.receiptOfBinding(w)}
 }
 
-func (m *Model) consign(w *Workload, r receipts) consignment {
-	c := consignment{delivery: m.deliveryOf(w, r.usual)}
+func (m *Model) consign(w *Workload, r receipts, version string) consignment {
+	c := consignment{delivery: m.deliveryOf(w, r.usual, version)}
 	if w.Unreadable != nil {
 		c.delivery.Withheld = w.Unreadable.Error()
 	}
@@ -65,7 +100,7 @@ func (m *Model) consign(w *Workload, r receipts) consignment {
 		if other.broken == nil && (other.pods == nil || r.usual.pods == nil) {
 			continue
 		} else if _, known := made[other]; !known && other.broken == nil {
-			made[other] = m.deliveryOf(w, *other)
+			made[other] = m.deliveryOf(w, *other, version)
 		} else if !known {
 			d := c.delivery
 			d.Broken, d.Withheld = other.broken, other.broken.Error()
@@ -73,33 +108,34 @@ func (m *Model) consign(w *Workload, r receipts) consignment {
 		}
 		c.set(cluster, made[other])
 	}
-	for i := 0; r.usual.pods != nil && r.usual.pods.PerNode && i < len(w.Reach); i++ {
-		d := c.Delivery(w.Reach[i])
-		d.Fixed = new(m.Sites[w.Reach[i]].nodesFor(d.Shape))
-		c.set(w.Reach[i], d)
+	for i := 0; r.usual.pods != nil && (m.membersAdmit || r.usual.pods.PerNode) && i < len(w.Reach); i++ {
+		s, d := m.Sites[w.Reach[i]], c.Delivery(w.Reach[i])
+		if d.Pods.PerNode {
+			d.Fixed = new(s.nodesFor(d.Shape))
+		}
+		if ranges := s.ranges[w.Namespace]; ranges != nil || s.classes.of(&d.Pods.Spec) != d.Shape.Priority {
+			d.Shape = m.shapeOf(w.podOf(d.Pods, version), ranges, s.classes)
+		}
+		if d != c.Delivery(s.Index) {
+			c.set(s.Index, d)
+		}
 	}
 	return c
 }
 
-func (m *Model) deliveryOf(w *Workload, r receipt) Delivery {
+func (m *Model) deliveryOf(w *Workload, r receipt, version string) Delivery {
 	if r.pods == nil {
 		return Delivery{}
 	}
-	d := Delivery{Pods: r.pods, Idle: r.pods.Idle}
-	if r.pods.PerNode {
-		d.Shape = m.shapes.Daemon(m.shapeOf(member.DaemonPod(&r.pods.Spec)), int32(1+w.Index))
-	} else if d.Shape = m.shapeOf(&r.pods.Spec); !r.byShare {
+	d := Delivery{Shape: m.shapeOf(w.podOf(r.pods, version), nil, m.classes), Pods: r.pods, Idle: r.pods.Idle}
+	if !r.byShare {
 		d.Fixed = new(int64(r.pods.Replicas()))
 	}
 	return d
 }
 
-func (m *Model) shapeOf(spec *corev1.PodSpec) *member.Shape {
-	return m.shapes.Of(member.Request(m.Fleet.Space, spec), policy.Counted(m.Fleet.Space, spec), spec)
-}
-
 // hold records the pods that the targets have.
-func (w *Workload) hold(had consignment) {
+func (w *Workload) hold(had consignment, changed map[int32]bool) {
 	if w.delivery.Shape == nil || len(w.Spec.Targets) == 0 {
 		return
 	}
@@ -109,8 +145,10 @@ func (w *Workload) hold(had consignment) {
 		if before.Shape == nil {
 			before = now
 		}
-		// A ReplicaSet keeps the pods that it has, whatever its template becomes.
-		h := &holding{shape: before.Shape, template: before.Pods, stale: before.Shape != now.Shape && w.Kind != "ReplicaSet", bound: true}
+		h := &holding{shape: before.Shape, template: before.Pods, bound: true}
+		if !now.Pods.Update.Keeps {
+			h.stale, h.changed = before.Shape != now.Shape, before.Shape != now.Shape || changed[t.Cluster]
+		}
 		if !before.Idle && before.Broken == nil {
 			h.replicas = before.replicas(t.Replicas, true)
 		}

@@ -45,6 +45,9 @@ type holding struct {
 	replicas, pods int64
 	// stale is true if the pods are to be replaced by ones of the new template.
 	stale bool
+	// changed is true if the template changes, which replaces the pods even if the new ones are alike.
+	// displaced is true if some are on nodes that the new ones cannot use.
+	changed, displaced bool
 	// bound is false for pods that no binding accounts for, which Karmada leaves alone.
 	bound bool
 }

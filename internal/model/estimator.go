@@ -24,17 +24,12 @@ func (m *Model) addEstimators() {
 	for _, s := range m.Sites {
 		s.Estimated = !s.Member.Pool
 	}
-	for _, q := range manifest.All[*manifest.Quota](m.Set) {
-		if cluster, known := m.Fleet.Find(q.Member); known && m.Plane.On(plane.QuotaEstimate) {
-			m.Sites[cluster].Quotas = append(m.Sites[cluster].Quotas, q)
-		}
-	}
 	for _, w := range m.Workloads {
 		pod := interpret.PodFor(w.requirements)
 		if w.requirements == nil && m.hasReplicas(w.Template) {
 			pod, pod.NodeName = w.Template.Pods.Spec, ""
 		}
-		w.probe, w.priorityClass = m.shapes.Of(w.Spec.Demand.Request, w.Spec.Demand.Request, &pod), pod.PriorityClassName
+		w.probe, w.priorityClass = m.shapes.Intern(member.Shape{Request: w.Spec.Demand.Request, Counted: w.Spec.Demand.Request, Nodes: m.shapes.NodeRules(&pod, "")}), pod.PriorityClassName
 	}
 }
 
@@ -57,11 +52,11 @@ func (m *Model) askEstimator(w *Workload, s *Site, rooms iter.Seq2[member.Room, 
 	eligible := s.Member.Eligible(w.probe)
 	for room, count := range rooms {
 		if eligible[room.Node] {
-			fits = resources.Sum(fits, resources.Product(count, room.Slots(w.probe)))
+			fits = resources.Sum(fits, resources.Product(count, room.Free.Fits(w.probe.Request)))
 		}
 	}
 	for _, q := range s.Quotas {
-		if q.Namespace == w.Namespace && w.Spec.Demand.Stated && inScope(&q.Spec, w.priorityClass) {
+		if m.Plane.On(plane.QuotaEstimate) && q.Namespace == w.Namespace && w.Spec.Demand.Stated && inScope(&q.Spec, w.priorityClass) {
 			fits = min(fits, m.quotaRoom(q).Fits(w.probe.Request))
 		}
 	}
@@ -81,14 +76,11 @@ func (m *Model) quotaRoom(q *manifest.Quota) resources.Vector {
 	return room
 }
 
-// inScope follows the estimator, which knows no scope but the priority class.
+// inScope follows the estimator, which knows no scope but the priority class, and takes any one match for enough.
 func inScope(q *corev1.ResourceQuotaSpec, class string) bool {
-	if q.ScopeSelector == nil && len(q.Scopes) == 0 || class != "" && slices.Contains(q.Scopes, corev1.ResourceQuotaScopePriorityClass) {
-		return true
-	}
-	return q.ScopeSelector != nil && slices.ContainsFunc(q.ScopeSelector.MatchExpressions, func(e corev1.ScopedResourceSelectorRequirement) bool {
-		matches := class != "" && (len(e.Values) == 0 || slices.Contains(e.Values, class))
-		return e.ScopeName == corev1.ResourceQuotaScopePriorityClass && matches == (e.Operator == corev1.ScopeSelectorOpIn || e.Operator == corev1.ScopeSelectorOpExists)
+	scopes := member.Scopes(q)
+	return scopes == nil || slices.ContainsFunc(scopes, func(s corev1.ScopedResourceSelectorRequirement) bool {
+		return s.ScopeName == corev1.ResourceQuotaScopePriorityClass && member.InScope(s, &corev1.PodSpec{PriorityClassName: class})
 	})
 }
 

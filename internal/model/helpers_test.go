@@ -64,7 +64,7 @@ func optionsFor(t testing.TB, seed uint64) Options {
 	return o
 }
 
-// extended adds to every third fleet what only gates, overrides or the estimator bring in.
+// extended adds to most fleets what only gates, overrides, pod rules or the estimator bring in.
 func extended(t testing.TB, seed uint64, fleet fleetgen.Fleet, o Options) (fleetgen.Fleet, Options) {
 	t.Helper()
 	switch seed % 15 {
@@ -74,6 +74,8 @@ func extended(t testing.TB, seed uint64, fleet fleetgen.Fleet, o Options) (fleet
 			t.Fatal(err)
 		}
 		return fleetgen.Coupled(seed, fleet), o
+	case 2, 5, 8, 11:
+		return fleetgen.Constrained(seed, fleet), o
 	case 7:
 		return fleetgen.Overridden(seed, fleet), o
 	case 10:

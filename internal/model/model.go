@@ -53,6 +53,8 @@ type Options struct {
 	FollowUse bool
 	// Restarted is true if the scheduler has just started, as after an upgrade, and so looks at every binding.
 	Restarted bool
+	// Unborn has, by cluster, the nodes that an autoscaler can add.
+	Unborn map[string][]*manifest.Node
 }
 
 // DefaultOptions returns the options of a plain predict.
@@ -77,6 +79,10 @@ type Model struct {
 	fleetChanges bool
 	objects      map[manifest.Key]manifest.Object
 	shapes       member.Shapes
+	tracker      *member.Tracker
+	classes      classes
+	// anyNodes is true if some member has Nodes, and membersAdmit if one has its own limit ranges or priority classes.
+	anyNodes, membersAdmit bool
 }
 
 // The input lacks something that every prediction needs.
@@ -98,6 +104,11 @@ func Build(ctx context.Context, set *manifest.Set, options Options) (*Model, err
 	for i, n := range nodes {
 		supplies[i] = n.Allocatable
 	}
+	for _, unborn := range m.Unborn {
+		for _, n := range unborn {
+			supplies = append(supplies, n.Allocatable)
+		}
+	}
 	bindings := manifest.All[*manifest.Binding](set)
 	m.Fleet = policy.NewFleet(m.Plane, clusters, bindings, supplies)
 	m.Claims = policy.NewClaims(m.Plane, manifest.All[*manifest.Policy](set))
@@ -109,6 +120,7 @@ func Build(ctx context.Context, set *manifest.Set, options Options) (*Model, err
 	})
 	m.addWorkloads(ctx, bindings)
 	m.addCircles()
+	m.addAdmission()
 	m.addEstimators()
 	m.addDeliveries(ctx)
 	m.scheduleFirst(ctx, false)

@@ -32,9 +32,13 @@ func (a *Analysis) heaviestLoads(wanted func(*Site) bool) []load {
 			}
 			l := &loads[cluster]
 			most := a.most(w, slot)
-			if w.holdings != nil {
+			if span := a.Prospects[w.Index].Spans[slot]; w.holdings != nil || span.Min == span.Max {
 				least, _ := a.extremes(w, slot)
-				l.moreMayLeave = l.moreMayLeave || least.remove > most.remove
+				if l.varies = l.varies || least.add < most.add; least.remove > most.remove {
+					l.mayLeave = append(l.mayLeave, least.removed)
+				}
+			} else {
+				l.varies = true
 			}
 			if most.remove > 0 {
 				l.leaving = append(l.leaving, podCount{oldPod(w), most.remove})
@@ -69,6 +73,7 @@ func (m *Model) batches(s *Site, pods []podCount) []member.Batch {
 // boundStuck bounds the stuck pods of a load without searching. Surplus pods
 // free room only where they are sure to have been.
 func (m *Model) boundStuck(s *Site, l load) stuckPods {
+	mayGo := slices.Clip(l.mayLeave)
 	pending, rooms := sum(slices.Clone(l.pending)), slices.Clone(s.rooms)
 	for _, p := range sum(slices.Clone(l.leaving)) {
 		if i, found := slices.BinarySearchFunc(pending, p, func(a, b podCount) int { return cmp.Compare(a.pod, b.pod) }); found {
@@ -79,6 +84,9 @@ func (m *Model) boundStuck(s *Site, l load) stuckPods {
 		for _, room := range rooms {
 			staying += room.Hosts(int32(p.pod))
 		}
+		if p.count > 0 && staying > 0 && len(rooms) > 1 {
+			mayGo = append(mayGo, m.shape(s, p.pod))
+		}
 		for i, room := range rooms {
 			if gone := room.Hosts(int32(p.pod)) - staying; gone > 0 {
 				rooms[i] = room.With(m.shape(s, p.pod), -gone)
@@ -87,7 +95,7 @@ func (m *Model) boundStuck(s *Site, l load) stuckPods {
 	}
 	stuck := stuckPods{}
 	batches := m.batches(s, pending)
-	for i, count := range s.Member.MostStuck(batches, rooms, l.moreMayLeave || len(rooms) > 1 && len(l.leaving) > 0) {
+	for i, count := range s.Member.MostStuck(batches, rooms, mayGo) {
 		if count > 0 {
 			stuck[batches[i].Shape] = count
 		}
@@ -202,11 +210,12 @@ type placing struct {
 // would not cover all that the load stands for.
 func (a *Analysis) searchPlacing(ctx context.Context, s *Site, l load, limit int) *placing {
 	size, nodes := 1.0, float64(len(s.rooms))
-	if batches := a.batches(s, l.pending); len(batches) > 1 {
+	batches := a.batches(s, l.pending)
+	if len(batches) > 1 || len(batches) == 1 && batches[0].Shape.Rules != nil {
 		for _, b := range batches {
 			var slots int64
 			for _, room := range s.rooms {
-				slots = resources.Sum(slots, room.Slots(b.Shape))
+				slots = resources.Sum(slots, room.Free.Fits(b.Shape.Request))
 			}
 			size *= arrangements(float64(min(b.Count, slots)), nodes)
 		}
@@ -215,7 +224,11 @@ func (a *Analysis) searchPlacing(ctx context.Context, s *Site, l load, limit int
 		size += arrangements(float64(p.count), nodes-1)
 	}
 	// Full nodes and equal ones make the real number far smaller.
-	if l.moreMayLeave || size > float64(limit)*nodes*nodes*nodes {
+	if l.mayLeave != nil || size > float64(limit)*nodes*nodes*nodes {
+		return nil
+	}
+	// Fewer pods can leave more pending if one helps another, and the net charges a quota only for pods that get a node.
+	if helped, shareQuota := s.Member.Entangled(batches, s.rooms); helped && l.varies || shareQuota {
 		return nil
 	}
 	n := a.placingNet(s, l, false)
@@ -226,7 +239,7 @@ func (a *Analysis) searchPlacing(ctx context.Context, s *Site, l load, limit int
 func (m *Model) placingNet(s *Site, l load, once bool) *petri {
 	clusters := make([]detail, len(m.Sites))
 	clusters[s.Index] = withPods | withNodes
-	return m.newPetri(scope{clusters: clusters, loads: map[int32]load{s.Index: l}, reduced: !once, anonymous: true, once: once})
+	return m.newPetri(scope{clusters: clusters, site: s, loads: map[int32]load{s.Index: l}, reduced: !once, anonymous: true, once: once})
 }
 
 func (p *placing) stuckIn(final int) []member.Batch {
@@ -241,31 +254,4 @@ func (p *placing) mostStuck() stuckPods {
 		}
 	}
 	return most
-}
-
-// MaxPending bounds the pods of w that can be left pending in the cluster in a slot.
-func (a *Analysis) MaxPending(w *Workload, slot int) int64 {
-	s := a.Sites[w.Reach[slot]]
-	if !a.atRisk(s) && s.Unmeasured == nil {
-		return 0
-	}
-	most := a.most(w, slot)
-	if most.add > 0 && !s.Measures(most.added) {
-		return most.add
-	}
-	stuck := a.stuck[s.Index]
-	waiting := countOf(s.start.pending, oldPod(w))
-	if waiting = max(0, waiting-most.remove); waiting > 0 && w.holdings[s.Index].shape != most.added {
-		return min(most.add, stuck[most.added]) + min(waiting, stuck[w.holdings[s.Index].shape])
-	}
-	return min(most.add+waiting, stuck[most.added])
-}
-
-// Pending returns the pods of w that the expected run leaves pending in a cluster.
-func (a *Analysis) Pending(w *Workload, cluster int32) int64 {
-	r := a.expected
-	if !r.has(cluster, withNodes) {
-		return 0
-	}
-	return r.pending[cluster].Count(r.marking, oldPod(w)) + r.pending[cluster].Count(r.marking, newPod(w))
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -34,6 +35,8 @@ type scope struct {
 	watch func(*Workload) []int32
 	// loads, if set for a cluster, replaces the work that it starts with.
 	loads map[int32]load
+	// site, if set, stands in for the model's own.
+	site *Site
 
 	// record keeps Bindings, Rejected and Running, which only remember the past.
 	record bool
@@ -145,7 +148,7 @@ func (m *Model) newPetri(s scope) *petri {
 	}
 	for i, d := range s.clusters {
 		if d != 0 {
-			n.addCluster(m.Sites[i], d)
+			n.addCluster(cmp.Or(s.site, m.Sites[i]), d)
 		}
 	}
 	n.addPolicies()

@@ -166,7 +166,7 @@ func (c *clusterSubnet) newPlace() *net.Transition[moving] {
 		Modes:     c.placings,
 		Arcs:      append([]net.Arc[moving]{net.Take(net.One(n.pending[c.Index]), "pod", movedPods)}, c.nodeArcs()...),
 		Describe: func(mode moving) string {
-			return fmt.Sprintf("%s starts %s of %s%s", c.Name, plural(mode.count, "pod"), n.describePod(mode.pod), c.describeNodes(mode, " on "))
+			return fmt.Sprintf("%s starts %s of %s%s", c.Name, Plural(mode.count, "pod"), n.describePod(mode.pod), c.describeNodes(mode, " on "))
 		},
 	}
 	if n.record {
@@ -201,12 +201,24 @@ func (c *clusterSubnet) placings(m *net.Marking, offer func(moving)) {
 		}
 		return
 	}
-	for pod := range n.pending[c.Index].Tokens(m) {
-		shape := n.shape(c.Site, pod)
-		eligible := c.Member.Eligible(shape)
-		for colour := range n.nodes[c.Index].Tokens(m) {
-			if room := n.roomPalette.Value(colour); eligible[room.Node] && room.Takes(shape) {
-				offer(moving{pod, 1, []roomChange{c.move(colour, pod, 1)}})
+	for pod, room := range c.openings(m) {
+		offer(moving{pod, 1, []roomChange{c.move(room, pod, 1)}})
+	}
+}
+
+// openings yields each pending pod with each kind of node that takes it.
+func (c *clusterSubnet) openings(m *net.Marking) iter.Seq2[podColour, roomColour] {
+	return func(yield func(podColour, roomColour) bool) {
+		if c.n.pending[c.Index].Empty(m) {
+			return
+		}
+		rooms, colours := c.eachRoom(m)
+		for pod := range c.n.pending[c.Index].Tokens(m) {
+			gate := c.Member.Gate(c.n.shape(c.Site, pod), rooms)
+			for i, colour := range colours {
+				if (i == 0 || colour != colours[i-1]) && gate.Admits(i) && !yield(pod, colour) {
+					return
+				}
 			}
 		}
 	}
@@ -220,7 +232,7 @@ func (c *clusterSubnet) unopposed(m *net.Marking) bool {
 	}
 	pods := tokens(c.n.pending[c.Index], m)
 	rooms, _ := c.eachRoom(m)
-	return len(pods) <= 1 || !slices.ContainsFunc(c.Member.MostStuck(c.n.batches(c.Site, pods), rooms, false), func(stuck int64) bool { return stuck > 0 })
+	return len(pods) == 0 || len(pods) == 1 && c.n.shape(c.Site, pods[0].pod).Rules == nil || !slices.ContainsFunc(c.Member.MostStuck(c.n.batches(c.Site, pods), rooms, nil), func(stuck int64) bool { return stuck > 0 })
 }
 
 // spread is the mode that places as many of a pod as fit, where kube-scheduler would.
@@ -241,14 +253,8 @@ func (c *clusterSubnet) quiet(m *net.Marking) bool {
 	if c.canShrink() && !c.n.leaving[c.Index].Empty(m) {
 		return false
 	}
-	for pod := range c.n.pending[c.Index].Tokens(m) {
-		shape := c.n.shape(c.Site, pod)
-		eligible := c.Member.Eligible(shape)
-		for room := range c.roomsIn(m) {
-			if eligible[room.Node] && room.Takes(shape) {
-				return false
-			}
-		}
+	for range c.openings(m) {
+		return false
 	}
 	return true
 }
@@ -262,7 +268,8 @@ func (c *clusterSubnet) whyNot(final *net.Marking, shape *member.Shape) string {
 	return reason.(func() string)()
 }
 
-func plural[T ~int | ~int32 | ~int64](count T, noun string) string {
+// Plural writes a count with its noun.
+func Plural[T ~int | ~int32 | ~int64](count T, noun string) string {
 	if count == 1 {
 		return "1 " + noun
 	}

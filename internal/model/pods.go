@@ -56,8 +56,10 @@ type podCount struct {
 // load is the work that a cluster's own scheduler and controllers are left with.
 type load struct {
 	pending, leaving []podCount
-	// moreMayLeave is true of a load that stands for others with more pods leaving.
-	moreMayLeave bool
+	// mayLeave is set in a load that stands for others with more pods leaving: it has their shapes.
+	mayLeave []*member.Shape
+	// varies is true of a load that stands for others with fewer pods pending.
+	varies bool
 }
 
 func (l load) clone() load {

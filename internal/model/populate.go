@@ -31,7 +31,7 @@ func (m *Model) populateSites(ctx context.Context) {
 	}
 	for i, s := range m.Sites {
 		for _, w := range s.holders {
-			s.mayLeave[oldPod(w)] = w.mayShrink(s.Index)
+			s.mayLeave[oldPod(w)] = w.holdings[s.Index].changed || w.mayShrink(s.Index)
 			switch h := w.holdings[s.Index]; {
 			case s.Member.Pool:
 				s.pool(oldPod(w), h, countPods(own[i][w]))
@@ -45,6 +45,10 @@ func (m *Model) populateSites(ctx context.Context) {
 			s.spreadUse(m.Fleet.Space)
 		}
 		s.start = load{pending: sum(s.start.pending), leaving: sum(s.start.leaving)}
+		s.setLimits()
+	}
+	for _, s := range m.Sites {
+		m.findLowestPriority(s)
 	}
 }
 
@@ -67,8 +71,8 @@ func (m *Model) seatPods(s *Site, owners *owners) map[*Workload][]*manifest.Pod 
 		}
 		if w := owners.find(pod); w != nil || !seated && !s.Member.Pool {
 			own[w] = append(own[w], pod)
-		} else {
-			s.others = append(s.others, pod)
+		} else if s.others = append(s.others, pod); seated {
+			s.rooms[node] = s.rooms[node].Marked(m.marksOf(s, pod), pod.Count)
 		}
 		if seated {
 			s.rooms[node].Free.Add(member.Request(m.Fleet.Space, &pod.Spec), -pod.Count)
@@ -82,7 +86,8 @@ func (m *Model) seatPods(s *Site, owners *owners) map[*Workload][]*manifest.Pod 
 
 func (m *Model) queueStrangers(s *Site, pods []*manifest.Pod) {
 	for _, pod := range pods {
-		shape := m.shapeOf(&pod.Spec)
+		shape := m.shapeOf(asPod(pod), nil, s.classes)
+		s.unseated = s.unseated.Marked(shape.Marks, pod.Count)
 		if !slices.Contains(s.strangers, shape) {
 			s.examples[stranger(len(s.strangers))], s.strangers = pod, append(s.strangers, shape)
 		}
@@ -126,6 +131,7 @@ func (s *Site) seat(at seat, count int64) {
 func (s *Site) pool(pod podColour, h *holding, unplaced int64) {
 	unplaced = min(unplaced, h.pods)
 	s.rooms[0].Free.Add(h.shape.Counted, unplaced)
+	s.rooms[0], s.unseated = s.rooms[0].Marked(h.shape.Marks, h.pods-unplaced), s.unseated.Marked(h.shape.Marks, unplaced)
 	s.seat(seat{pod, waiting}, unplaced)
 	s.seat(seat{pod, 0}, h.pods-unplaced)
 }
@@ -133,8 +139,8 @@ func (s *Site) pool(pod podColour, h *holding, unplaced int64) {
 // match squares a holding with the pods that are really there.
 func (m *Model) match(s *Site, w *Workload, pods []*manifest.Pod) {
 	h, space, old := w.holdings[s.Index], m.Fleet.Space, oldPod(w)
-	if h.shape.Daemon != 0 {
-		pods = s.markDaemons(h.shape, pods)
+	if h.template.PerNode {
+		pods = s.withoutStrays(h.shape, pods)
 	}
 	if len(pods) > 0 {
 		// Admission may have added to the template's request. The smallest
@@ -142,7 +148,15 @@ func (m *Model) match(s *Site, w *Workload, pods []*manifest.Pod) {
 		s.examples[old] = slices.MinFunc(pods, func(a, b *manifest.Pod) int {
 			return slices.Compare(member.Request(space, &a.Spec), member.Request(space, &b.Spec))
 		})
-		h.shape = m.shapes.Resized(h.shape, member.Request(space, &s.examples[old].Spec), policy.Counted(space, &s.examples[old].Spec))
+		shape, example := *h.shape, s.examples[old]
+		shape.Request, shape.Counted, shape.Priority = member.Request(space, &example.Spec), policy.Counted(space, &example.Spec), s.classes.of(&example.Spec)
+		if example.Spec.Priority == nil && example.Spec.PriorityClassName == "" {
+			shape.Priority = h.shape.Priority
+		}
+		if h.template.Labels == nil { // only the binding tells of the template
+			shape.Marks = m.marksOf(s, example)
+		}
+		h.shape = m.shapes.Intern(shape)
 	}
 	switch missing := h.pods - countPods(pods); {
 	case missing < 0:
@@ -155,24 +169,24 @@ func (m *Model) match(s *Site, w *Workload, pods []*manifest.Pod) {
 	for _, pod := range pods {
 		at := seat{old, waiting}
 		if node, seated := s.Member.Find(pod.Spec.NodeName); seated {
-			at.node = int32(node)
+			at.node, s.rooms[node] = int32(node), s.rooms[node].Marked(h.shape.Marks, pod.Count)
+			h.displaced = h.displaced || h.changed && !s.Member.Eligible(w.Delivery(s.Index).Shape)[node]
+		} else {
+			s.unseated = s.unseated.Marked(h.shape.Marks, pod.Count)
 		}
 		s.seat(at, pod.Count)
 	}
+	h.stale = h.stale || h.displaced
 }
 
-// markDaemons notes the nodes that have a DaemonSet's pod. A pod on a node that
-// would no longer get one stays there, and is left out of the rest.
-func (s *Site) markDaemons(shape *member.Shape, pods []*manifest.Pod) []*manifest.Pod {
+// withoutStrays leaves out a DaemonSet's pods on the nodes that would no longer get one. They stay there.
+func (s *Site) withoutStrays(shape *member.Shape, pods []*manifest.Pod) []*manifest.Pod {
 	return slices.DeleteFunc(pods, func(pod *manifest.Pod) bool {
 		node, seated := s.Member.Find(pod.Spec.NodeName)
-		if seated && !s.Member.Eligible(shape)[node] {
+		if seated = seated && !s.Member.Eligible(shape)[node]; seated {
 			s.others = append(s.others, pod)
-			return true
-		} else if seated {
-			s.rooms[node] = s.rooms[node].WithDaemon(shape, pod.Count)
 		}
-		return false
+		return seated
 	})
 }
 

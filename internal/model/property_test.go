@@ -2,6 +2,7 @@ package model
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -253,4 +254,50 @@ func TestRandomRunsStayWithinBounds(t *testing.T) {
 			t.Fatalf("seed %d, timing %s, %s\n%s", seed, options.Timing, options.Plane.Describe(), fleet.YAML())
 		}
 	}
+}
+
+// TestPodRuleBoundsHoldOnLargerClusters places pods in random order on more nodes than a search could cover.
+func TestPodRuleBoundsHoldOnLargerClusters(t *testing.T) {
+	proven := 0
+	for seed := range rounds(300) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		fleet := fleetgen.Random(seed, fleetgen.Mix{Clusters: 1, Workloads: 1, Replicas: 1}).Of("Cluster")
+		delete(fleetgen.Dig(fleet[0], "spec"), "taints")
+		for i := range 2 + random.IntN(8) {
+			fleet = append(fleet, fleetgen.Node(fleetgen.Dig(fleet[0], "metadata")["name"].(string), fmt.Sprint("n", i), 1000*(1+random.IntN(5)), 4096, 110))
+		}
+		for i := range 1 + random.IntN(3) {
+			w := fleetgen.Deployment("shop", fmt.Sprint("w", i), 1+random.IntN(7), fleetgen.Object{"cpu": fmt.Sprint(250*(1+random.IntN(5)), "m")})
+			fleet = append(fleet, w, fleetgen.Policy(w, fleetgen.Object{}))
+		}
+		options := DefaultOptions()
+		options.MaxMarkings = 1
+		m := build(t, fleetgen.Constrained(seed, fleet).JSON(), options)
+		a := analyse(t, m)
+		for range 20 {
+			r := m.placingNet(m.Sites[0], a.expectedLoads()[0], true).newRun()
+			c := r.subnets[0]
+			for modes := c.modes(r.marking); modes != nil; modes = c.modes(r.marking) {
+				fire(r, c.place, modes[random.IntN(len(modes))])
+			}
+			for _, b := range m.batches(c.Site, tokens(r.pending[0], r.marking)) {
+				if b.Count > a.stuck[0][b.Shape] {
+					t.Fatalf("seed %d: %d pods are stuck, above the bound of %d\n%s", seed, b.Count, a.stuck[0][b.Shape], fleet.YAML())
+				}
+			}
+		}
+		for _, w := range m.Workloads {
+			if w.delivery.Shape.Rules != nil && a.MaxPending(w, 0) == 0 {
+				proven++
+			}
+		}
+	}
+	if proven < 60 {
+		t.Errorf("counting alone proved only %d workloads with rules safe", proven)
+	}
+}
+
+func (c *clusterSubnet) modes(m *net.Marking) (modes []moving) {
+	c.placings(m, func(mode moving) { modes = append(modes, mode) })
+	return modes
 }

@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -20,7 +21,7 @@ func (m *Model) overrideSets() (now, before *override.Set) {
 			current = append(current, o)
 		}
 		was, _ := o.Before.(*manifest.Override)
-		if o.Stored || was != nil && reflect.DeepEqual(was.Rules, o.Rules) && reflect.DeepEqual(was.Selectors, o.Selectors) {
+		if o.Stored || was != nil && (reflect.DeepEqual(was.Rules, o.Rules) && reflect.DeepEqual(was.Selectors, o.Selectors) || was.Trimmed() && !manifest.Changes(&o.Header, &was.Header)) {
 			was = o
 		}
 		if was != nil {
@@ -62,6 +63,20 @@ type receipt struct {
 type receipts struct {
 	usual receipt
 	other map[int32]*receipt
+}
+
+// pods lists each kind of pod among some receipts, which may be nil.
+func (r *receipts) pods() (list []*manifest.Pods) {
+	if r == nil || r.usual.pods == nil {
+		return nil
+	}
+	list = append(list, r.usual.pods)
+	for _, cluster := range slices.Sorted(maps.Keys(r.other)) {
+		if pods := r.other[cluster].pods; pods != nil && !slices.Contains(list, pods) {
+			list = append(list, pods)
+		}
+	}
+	return list
 }
 
 // anyShare is a count that nobody writes. If it survives the overrides, any share would.

@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/net"
 	"github.com/karmadapn/karmadapn/internal/policy"
@@ -57,13 +58,21 @@ func first(outcomes []*policy.Outcome) *policy.Outcome { return outcomes[0] }
 // that were already waiting, then the rest in input order.
 func (r *run) settle(c *clusterSubnet) {
 	r.shed(c)
-	pods := tokens(r.pending[c.Index], r.marking)
-	for _, existing := range []bool{true, false} {
+	r.seatAll(c, func(x, y podCount) int { return compareBool(x.pod > 0 && !x.pod.isOld(), y.pod > 0 && !y.pod.isOld()) })
+}
+
+// seatAll places pods in some order. One with rules gets another try once others have their nodes.
+func (r *run) seatAll(c *clusterSubnet, order func(x, y podCount) int) {
+	for pods := tokens(r.pending[c.Index], r.marking); len(pods) > 0; {
+		slices.SortStableFunc(pods, order)
+		progress := false
 		for _, p := range pods {
-			if (p.pod < 0 || p.pod.isOld()) == existing {
-				r.seat(c, p)
+			if mode := c.spread(r.marking, p.pod, p.count); mode.count > 0 {
+				r.move(c, c.place, mode, 1)
+				progress = true
 			}
 		}
+		pods = slices.DeleteFunc(tokens(r.pending[c.Index], r.marking), func(p podCount) bool { return !progress || r.shape(c.Site, p.pod).Rules == nil })
 	}
 }
 
@@ -72,12 +81,6 @@ func (r *run) shed(c *clusterSubnet) {
 		for _, p := range tokens(r.leaving[c.Index], r.marking) {
 			r.move(c, c.withdraw, c.surplus(r.marking, p.pod, p.count), -1)
 		}
-	}
-}
-
-func (r *run) seat(c *clusterSubnet, p podCount) {
-	if mode := c.spread(r.marking, p.pod, p.count); mode.count > 0 {
-		r.move(c, c.place, mode, 1)
 	}
 }
 

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
+	"sync"
 
 	clusterv1 "github.com/karmada-io/api/cluster/v1alpha1"
 
@@ -24,9 +26,9 @@ type Site struct {
 	// Unmeasured lists what every cluster has and this pool's summary does not
 	// mention. Nothing is known of the room for a pod that needs one.
 	Unmeasured []int
-	// Estimated is true if a scheduler estimator reads the nodes, and the Quotas.
+	// Estimated is true if a scheduler estimator reads the nodes.
 	Estimated bool
-	Quotas    []*manifest.Quota
+	admission
 
 	// rooms is the nodes at the start, by node.
 	rooms []member.Room
@@ -42,6 +44,9 @@ type Site struct {
 	// holders has the workloads that have pods here at the start.
 	holders  []*Workload
 	mayLeave map[podColour]bool
+	// lowestPriority is that of any pod that can be here, and reliefs has a *relief for each higher one.
+	lowestPriority int32
+	reliefs        *sync.Map
 	// strangers has the shapes of the waiting pods that belong to no workload.
 	strangers []*member.Shape
 }
@@ -100,6 +105,9 @@ func (m *Model) addSites(nodes []*manifest.Node, pods []*manifest.Pod) error {
 		s := siteOf(&p.Header)
 		s.Pods = append(s.Pods, p)
 	}
+	for _, name := range slices.Sorted(maps.Keys(m.Unborn)) {
+		siteOf(&manifest.Header{Key: manifest.Key{Member: name, Kind: "autoscalers", Name: name}, Source: m.Unborn[name][0].Source})
+	}
 	for _, s := range m.Sites {
 		if nodesOf[s] != nil {
 			s.useNodes(m.Fleet.Space, nodesOf[s])
@@ -138,7 +146,7 @@ func (s *Site) usePool(space *resources.Space) {
 		s.Unmeasured, free[r] = append(s.Unmeasured, r), resources.Unlimited
 	}
 	s.Member = member.NewPool(space, free)
-	s.rooms = []member.Room{{Free: free.Clone(), Pool: true}}
+	s.rooms = []member.Room{{Free: free.Clone()}}
 }
 
 // Measures reports whether the input says anything of the room for a shape.

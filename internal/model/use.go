@@ -34,17 +34,21 @@ func (a *Analysis) ClusterUse() []result.ClusterUse {
 		}
 		use := result.ClusterUse{Name: s.Name, Ready: s.Ready(), Resources: []result.ResourceUse{}}
 		if summary := s.Status.ResourceSummary; summary != nil {
+			surge := a.surge(s)
 			for r, allocatable := range space.Vector(summary.Allocatable) {
 				before := allocatable - s.Summary.Free[r]
 				if allocatable > 0 && (r <= resources.Pods || before != 0 || growth[i][r] != 0) {
 					after := max(0, resources.Sum(before, growth[i][r]))
 					use.Resources = append(use.Resources, result.ResourceUse{Name: string(space.Name(r)), Allocatable: allocatable, Before: before, After: after})
+					if surge[r] > 0 {
+						use.Resources[len(use.Resources)-1].Peak = resources.Sum(after, surge[r])
+					}
 				}
 			}
 		}
 		if a.expected.has(s.Index, withNodes) {
-			for _, count := range a.expected.pending[i].Tokens(a.expected.marking) {
-				use.Pending += count
+			for _, b := range a.batches(s, tokens(a.expected.pending[i], a.expected.marking)) {
+				use.Pending += a.unrescued(s, b.Shape, b.Count)
 			}
 		}
 		uses = append(uses, use)

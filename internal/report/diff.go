@@ -22,7 +22,7 @@ func Diff(out io.Writer, d *result.Diff, style Style) error {
 		rows, notes = append(rows, diffRows(&d.Workloads[i], style.Wide)...), append(notes, diffNotes(&d.Workloads[i])...)
 	}
 	p.table(slices.Clone(diffHeader), rows)
-	p.list("Also", notes)
+	p.list("Also", append(notes, rolloutNotes(d)...))
 	p.list(laterTitle, laterNotes(d))
 	p.clusterUse(d.Clusters)
 	p.findings(d.Findings)
@@ -33,6 +33,26 @@ func Diff(out io.Writer, d *result.Diff, style Style) error {
 }
 
 const laterTitle = "At the next rescheduling (a WorkloadRebalancer; for static weights, any change of count or placement)"
+
+func rolloutNotes(d *result.Diff) (notes []string) {
+	for _, w := range d.Rollouts {
+		notes = append(notes, w.String()+": its pods are replaced")
+	}
+	return notes
+}
+
+// peakNotes has the fullest resource of each cluster that rollouts add to.
+func peakNotes(d *result.Diff) (notes []string) {
+	for _, c := range d.Clusters {
+		share := func(r result.ResourceUse) float64 { return float64(r.Peak) / float64(r.Allocatable) }
+		if len(c.Resources) == 0 {
+			continue
+		} else if r := slices.MaxFunc(c.Resources, func(a, b result.ResourceUse) int { return cmp.Compare(share(a), share(b)) }); r.Peak > 0 {
+			notes = append(notes, fmt.Sprintf("%s: %s used %s", c.Name, r.Name, useText(r)))
+		}
+	}
+	return notes
+}
 
 func laterNotes(d *result.Diff) (notes []string) {
 	for _, w := range d.AtNextRescheduling {

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/karmadapn/karmadapn/internal/result"
@@ -56,7 +57,7 @@ func Markdown(out io.Writer, d *result.Diff) error {
 	for _, f := range d.Findings {
 		findings = append(findings, fmt.Sprintf("%s [%s] %s: %s", f.Severity, f.Rule, f.Object, f.Message))
 	}
-	p.bullets(notes)
+	p.bullets(slices.Concat(notes, rolloutNotes(d), peakNotes(d)))
 	p.bullets(findings)
 	if later := laterNotes(d); later != nil {
 		p.gap()

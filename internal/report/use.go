@@ -65,6 +65,9 @@ func useText(r result.ResourceUse) string {
 	if r.After != r.Before {
 		text += " -> " + percent(r.After)
 	}
+	if r.Peak > 0 {
+		text += " (peak " + percent(r.Peak) + ")"
+	}
 	return text + " of " + amountText(r.Name, r.Allocatable)
 }
 

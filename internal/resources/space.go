@@ -77,10 +77,15 @@ func Amount(name corev1.ResourceName, quantity resource.Quantity) int64 {
 
 // Quantity converts an amount of resource r back.
 func (s *Space) Quantity(r int, amount int64) resource.Quantity {
+	return QuantityOf(s.names[r], amount)
+}
+
+// QuantityOf is the inverse of Amount.
+func QuantityOf(name corev1.ResourceName, amount int64) resource.Quantity {
 	switch {
-	case r == CPU:
+	case name == corev1.ResourceCPU:
 		return *resource.NewMilliQuantity(amount, resource.DecimalSI)
-	case amount%1024 == 0 && (r == Memory || r == Storage || strings.HasPrefix(string(s.names[r]), corev1.ResourceHugePagesPrefix)):
+	case amount%1024 == 0 && (name == corev1.ResourceMemory || name == corev1.ResourceEphemeralStorage || strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix)):
 		return *resource.NewQuantity(amount, resource.BinarySI)
 	}
 	return *resource.NewQuantity(amount, resource.DecimalSI)

@@ -6,6 +6,8 @@ type Diff struct {
 	Assumptions   []string `json:"assumptions"`
 	// Workloads has only those that change, the ones that lose replicas first.
 	Workloads []WorkloadDiff `json:"workloads"`
+	// Rollouts has the workloads whose pods are replaced.
+	Rollouts []Ref `json:"rollouts,omitempty"`
 	// AtNextRescheduling has those that an upgrade moves only once they are next placed afresh.
 	AtNextRescheduling []WorkloadDiff `json:"atNextRescheduling,omitempty"`
 	// Clusters has those whose use changes.

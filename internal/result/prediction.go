@@ -126,6 +126,8 @@ type ResourceUse struct {
 	Allocatable int64  `json:"allocatable"`
 	Before      int64  `json:"before"`
 	After       int64  `json:"after"`
+	// Peak is the most that is requested during rollouts, where that is more than After.
+	Peak int64 `json:"peak,omitzero"`
 }
 
 // UnmarshalJSON reads shares back, in name order.

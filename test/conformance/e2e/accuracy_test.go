@@ -19,6 +19,7 @@ import (
 var (
 	stride  = flag.Int("stride", 67, "run every Nth case of the thesis's evaluation")
 	batches = flag.Int("batches", 4, "random cases in each of the other tests")
+	rest    = flag.Duration("rest", 12*time.Second, "how long a rollout must stand still to count as stalled")
 	refresh = flag.Duration("refresh", time.Second, "how often summaries refresh in the random batches")
 )
 

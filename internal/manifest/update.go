@@ -1,0 +1,94 @@
+package manifest
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// Update is how a workload's pods are replaced when its template changes. The zero value replaces all at once.
+type Update struct {
+	// Keeps is true if the old pods stay until something else removes them.
+	Keeps bool
+	// Surge and Unavailable are set for a rolling update.
+	Surge, Unavailable *intstr.IntOrString
+	// Unmodelled names a field that makes the update go otherwise.
+	Unmodelled string
+}
+
+// Margins returns how many pods more than so many replicas may exist during a rolling update, and how many fewer be ready.
+func (u Update) Margins(replicas int64) (surge, unavailable int64) {
+	more, _ := intstr.GetScaledValueFromIntOrPercent(u.Surge, int(replicas), true) // checked on reading
+	fewer, _ := intstr.GetScaledValueFromIntOrPercent(u.Unavailable, int(replicas), false)
+	if more == 0 && fewer == 0 {
+		fewer = 1
+	}
+	return int64(more), min(int64(fewer), replicas)
+}
+
+func (d *document) deploymentUpdate(spec *appsv1.DeploymentSpec) Update {
+	if spec.Paused || spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType {
+		return Update{Keeps: spec.Paused}
+	}
+	rolling, quarter := cmp.Or(spec.Strategy.RollingUpdate, &appsv1.RollingUpdateDeployment{}), intstr.FromString("25%")
+	u := Update{Surge: cmp.Or(rolling.MaxSurge, &quarter), Unavailable: cmp.Or(rolling.MaxUnavailable, &quarter)}
+	for i, margin := range []*intstr.IntOrString{u.Surge, u.Unavailable} {
+		if pods, err := intstr.GetScaledValueFromIntOrPercent(margin, 100, true); err != nil || pods < 0 {
+			d.reject("spec.strategy.rollingUpdate."+[]string{"maxSurge", "maxUnavailable"}[i], "must be a whole number or a percentage, and not negative")
+		}
+	}
+	return u
+}
+
+func statefulUpdate(spec *appsv1.StatefulSetSpec) Update {
+	u := Update{Keeps: spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType, Surge: new(intstr.FromInt32(0)), Unavailable: new(intstr.FromInt32(1))}
+	if rolling := spec.UpdateStrategy.RollingUpdate; rolling != nil && rolling.Partition != nil && *rolling.Partition > 0 {
+		u.Unmodelled = "partition"
+	}
+	return u
+}
+
+// daemonUpdate replaces each pod on its own node, so only the end state can lack room.
+func daemonUpdate(spec *appsv1.DaemonSetSpec) Update {
+	u := Update{Keeps: spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType}
+	if rolling := spec.UpdateStrategy.RollingUpdate; rolling != nil && rolling.MaxSurge != nil && *rolling.MaxSurge != intstr.FromInt32(0) {
+		u.Unmodelled = "maxSurge"
+	}
+	return u
+}
+
+// WithLiveCounts returns s with the count taken out of the chosen workloads
+// that already exist in one of some earlier sets, so that they keep the one they have.
+func (s *Set) WithLiveCounts(chosen func(*Header) bool, earlier ...*Set) *Set {
+	stored, bound := map[Key]bool{}, map[Key]*int32{}
+	for _, set := range earlier {
+		for _, o := range set.Objects {
+			if b, isBinding := o.(*Binding); isBinding {
+				bound[b.Template()] = &b.Spec.Replicas
+			}
+			stored[o.Head().Key] = true
+		}
+	}
+	result := *s
+	result.Objects = slices.Clone(s.Objects)
+	for i, o := range s.Objects {
+		t, _ := o.(*Template)
+		if t == nil || t.Pods == nil || !chosen(&t.Header) || !stored[t.Key] && bound[t.Key] == nil {
+			continue
+		}
+		t = Copy(t)
+		if t.Pods = new(*t.Pods); stored[t.Key] {
+			t.Pods.Count = nil
+		} else {
+			t.Pods.Count = bound[t.Key]
+		}
+		content := t.Content()
+		delete(Dig(content, "spec"), t.CountField())
+		t.JSON, _ = json.Marshal(content) // came from JSON
+		result.Objects[i] = t
+	}
+	return &result
+}
