@@ -43,7 +43,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("ROOT", root)
 			return os.CopyFS(filepath.Join(env.WorkDir, "data"), os.DirFS("../../testdata"))
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "placed": placed, "replace": replace, "app": app, "sarif": validSARIF},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "placed": placed, "replace": replace, "app": app, "sarif": validSARIF, "serve": serve},
 	})
 }
 

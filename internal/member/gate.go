@@ -38,7 +38,7 @@ func (c *Cluster) topology(key string) *topology {
 
 // tally is one rule's marks by domain, over some rooms.
 type tally struct {
-	*Rule
+	Rule
 	*topology
 	// own is what one pod of the shape adds.
 	own int64
@@ -79,7 +79,7 @@ func (c *Cluster) Gate(shape *Shape, rooms []Room) Gate {
 }
 
 func (c *Cluster) tally(r *Rule, shape *Shape, rooms []Room, limit int64) tally {
-	t := tally{Rule: r, topology: c.topology(r.key), own: shape.carries(r), limit: limit}
+	t := tally{Rule: *r, topology: c.topology(r.key), own: shape.carries(r), limit: limit}
 	counted := c.counted(r, shape)
 	t.counts = slices.Repeat([]int64{-1}, map[bool]int{true: len(rooms), false: t.count}[t.single])
 	for i := range rooms {
@@ -145,7 +145,7 @@ func (t *tally) admits(d int) bool {
 func (g *Gate) objection(position int) *Rule {
 	for i := range g.tallies {
 		if t := &g.tallies[i]; !t.admits(t.of(position, &g.rooms[position])) {
-			return t.Rule
+			return &t.Rule
 		}
 	}
 	return nil

@@ -171,6 +171,11 @@ func (r *NodeRules) untolerated(node *corev1.Node) string {
 
 // Replaces reports whether a pod of this shape can always take the place of one of the old shape.
 func (s *Shape) Replaces(old *Shape) bool {
-	return old.Request.Holds(s.Request) && s.Nodes == old.Nodes && slices.Equal(s.Rules, old.Rules) &&
-		!slices.ContainsFunc(s.Rules, func(r *Rule) bool { return r.kind == join || r.kind == spread || s.carries(r) > old.carries(r) })
+	return old.Request.Holds(s.Request) && s.Nodes == old.Nodes && slices.Equal(s.Rules, old.Rules) && !s.FollowsOthers() &&
+		!slices.ContainsFunc(s.Rules, func(r *Rule) bool { return s.carries(r) > old.carries(r) })
+}
+
+// FollowsOthers reports whether more pods on a node can open it, or another, to this one.
+func (s *Shape) FollowsOthers() bool {
+	return slices.ContainsFunc(s.Rules, func(r *Rule) bool { return r.kind == join || r.kind == spread })
 }

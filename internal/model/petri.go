@@ -106,6 +106,8 @@ type clusterSubnet struct {
 	place, withdraw *net.Transition[moving]
 	refresh         *net.Transition[refreshing]
 	release         *net.Transition[releasing]
+	// hurries is true if surplus pods can all go before any pod is placed, with no final marking lost.
+	hurries bool
 	// standIns has the colour under which pods of each shape go, in an anonymous net.
 	standIns map[*member.Shape]podColour
 	// moved counts, in a run, the pods that have come to each node or left it.

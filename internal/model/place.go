@@ -59,6 +59,8 @@ func (c *clusterSubnet) markPods(m *net.Marking) {
 	if !n.has(c.Index, withNodes) {
 		return
 	}
+	// A pod that goes by other pods' whereabouts can be placed otherwise while some have yet to leave.
+	c.hurries = n.reduced && (!c.canShrink() || !slices.ContainsFunc(c.shapes(work), (*member.Shape).FollowsOthers))
 	var twins []int32
 	if n.reduced && n.anonymous {
 		twins = c.Member.Twins(c.shapes(work))
@@ -176,7 +178,7 @@ func (c *clusterSubnet) newPlace() *net.Transition[moving] {
 		t.Arcs = append(t.Arcs, net.Read[moving](net.One(n.leaving[c.Index]), "not leaving"))
 		// Waiting for the room to be freed first loses no final marking.
 		t.Guard = func(m *net.Marking, mode moving) bool {
-			return n.leaving[c.Index].Count(m, mode.pod) == 0 && (!n.reduced || n.leaving[c.Index].Empty(m))
+			return n.leaving[c.Index].Count(m, mode.pod) == 0 && (!c.hurries || n.leaving[c.Index].Empty(m))
 		}
 	}
 	return t
@@ -192,7 +194,7 @@ func (c *clusterSubnet) describeNodes(mode moving, preposition string) string {
 // placings offers each pod on each kind of node that takes it.
 func (c *clusterSubnet) placings(m *net.Marking, offer func(moving)) {
 	n := c.n
-	if n.reduced && c.unopposed(m) {
+	if (c.hurries || n.reduced && n.leaving[c.Index].Empty(m)) && c.unopposed(m) {
 		for pod, count := range n.pending[c.Index].Tokens(m) {
 			if mode := c.spread(m, pod, count); mode.count > 0 {
 				offer(mode)

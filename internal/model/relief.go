@@ -187,14 +187,15 @@ func (a *Analysis) Rescue(w *Workload, slot int) (rescue Rescue) {
 	return rescue
 }
 
-// mostPreempted bounds the pods of a shape that others can preempt in a cluster.
-func (a *Analysis) mostPreempted(s *Site, victim *member.Shape) (pods int64) {
+// mostDisplaced bounds the running pods of a shape whose places stuck pods can
+// take: by preemption, or by any of them while a rollout frees each place in turn.
+func (a *Analysis) mostDisplaced(s *Site, victim *member.Shape, rolling bool) (pods int64) {
 	for shape, stuck := range a.stuck[s.Index] {
-		if victim == nil || shape.Priority.Yields || shape.Priority.Value <= victim.Priority.Value {
+		if victim == nil || !rolling && (shape.Priority.Yields || shape.Priority.Value <= victim.Priority.Value) {
 			continue
 		}
 		each := shape.Request.Displaces(victim.Request)
-		if len(shape.Rules) > 0 {
+		if len(shape.Rules)+len(victim.Rules) > 0 {
 			each = resources.Unlimited
 		}
 		pods = resources.Sum(pods, resources.Product(stuck, each))

@@ -3,18 +3,18 @@ package model
 import "github.com/karmadapn/karmadapn/internal/member"
 
 // MaxPending bounds the pods of w that can be left pending in the cluster in a
-// slot: for lack of room, as the victims of preemption, or in a stalled rollout.
+// slot: for lack of room, in a stalled rollout, or because stuck pods have taken their places.
 func (a *Analysis) MaxPending(w *Workload, slot int) int64 {
 	s, pending := a.Sites[w.Reach[slot]], a.MostStuck(w, slot)
-	if a.rescues[s.Index] != nil {
+	if h := w.holdings[s.Index]; a.atRisk(s) && (a.rescues[s.Index] != nil || h != nil && h.changed) {
 		most, victim := a.most(w, slot), w.Delivery(s.Index).Shape
-		if h := w.holdings[s.Index]; h != nil {
+		if h != nil {
 			most.add += h.pods - most.remove
 			if victim == nil || h.shape.Priority.Value < victim.Priority.Value {
 				victim = h.shape
 			}
 		}
-		pending = max(pending, min(most.add, pending+a.mostPreempted(s, victim)))
+		pending = max(pending, min(most.add, pending+a.mostDisplaced(s, victim, h != nil && h.changed && !h.stale)))
 	}
 	return max(pending, a.stalls[s.Index][w].Pending)
 }

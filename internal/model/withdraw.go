@@ -48,14 +48,14 @@ func (c *clusterSubnet) withdrawals(m *net.Marking, offer func(moving)) {
 				hosts, hosted = append(hosts, colour), hosted+alike*guests
 			}
 		}
-		if n.pending[c.Index].Count(m, pod) > 0 || n.reduced && (hosted <= count || len(c.rooms) == 1) {
+		if n.pending[c.Index].Count(m, pod) > 0 || c.hurries && (hosted <= count || len(c.rooms) == 1) {
 			offer(c.surplus(m, pod, count))
 		} else {
 			for _, colour := range hosts {
 				offer(moving{pod, 1, []roomChange{c.move(colour, pod, -1)}})
 			}
 		}
-		if n.reduced {
+		if c.hurries {
 			return // different workloads' withdrawals cannot affect each other
 		}
 	}

@@ -19,6 +19,7 @@ var benchmarks = []benchmark{
 	{"small: the bundled example, and 12 competing workloads", small},
 	{"commands: check, explain and diff against predict", commands},
 	{"decided: 20 of 1,500 workloads change on 40 clusters that are 90% full", decided},
+	{"member: 5,000 nodes and 20,000 pods, with pod rules, priorities and rollouts", largeMember},
 	{"five: 5 of 5,000 bound workloads change", fiveChange},
 }
 

@@ -17,10 +17,10 @@ import (
 )
 
 var (
-	stride  = flag.Int("stride", 67, "run every Nth case of the thesis's evaluation")
-	batches = flag.Int("batches", 4, "random cases in each of the other tests")
-	rest    = flag.Duration("rest", 12*time.Second, "how long a rollout must stand still to count as stalled")
-	refresh = flag.Duration("refresh", time.Second, "how often summaries refresh in the random batches")
+	stride    = flag.Int("stride", 67, "run every Nth case of the thesis's evaluation")
+	batches   = flag.Int("batches", 4, "random cases in each of the other tests")
+	stillness = flag.Duration("rest", 12*time.Second, "how long a rollout must stand still to count as stalled")
+	refresh   = flag.Duration("refresh", time.Second, "how often summaries refresh in the random batches")
 )
 
 const modelsOff = "CustomizedClusterResourceModeling=false"
@@ -68,7 +68,7 @@ func TestThesis(t *testing.T) {
 	for i := 10 % *stride; i < len(cases); i += *stride {
 		_, v := p.try(cases[i], atOnce)
 		if w := v.Workloads[0]; v.Impossible > 0 || !w.Equal || w.Pending != w.ExpectedPending {
-			t.Errorf("%+v\n%s", w, cases[i].YAML())
+			t.Errorf("%s\n%s", describe(v), cases[i].YAML())
 		}
 		observed = append(observed, v.Workloads...)
 		p.clear(cases[i])
@@ -90,7 +90,7 @@ func TestBatches(t *testing.T) {
 				if observed = append(observed, v.Workloads...); v.Impossible > 0 {
 					midway++
 					if v = p.verify(input, "--timing", "partial"); v.Impossible > 0 {
-						t.Errorf("seed %d: %+v\n%s", seed, v.Workloads, batch.YAML())
+						t.Errorf("seed %d: %s\n%s", seed, describe(v), batch.YAML())
 					}
 				}
 				p.clear(batch)

@@ -143,3 +143,5 @@ func moving(pod corev1.Pod) bool {
 	})
 	return pod.DeletionTimestamp != nil || pod.Status.Phase != corev1.PodRunning && !refused
 }
+
+func describe(v result.Verification) string { return string(must(json.Marshal(v.Workloads))) }

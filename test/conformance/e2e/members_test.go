@@ -28,7 +28,7 @@ func TestMembers(t *testing.T) {
 		}
 		_, v := p.try(fleetgen.Constrained(seed, change), atOnce)
 		if v.Impossible > 0 {
-			t.Errorf("seed %d: %+v\n%s", seed, v.Workloads, change.YAML())
+			t.Errorf("seed %d: %s\n%s", seed, describe(v), change.YAML())
 		}
 		if w := v.Workloads[0]; len(v.Workloads) == 1 {
 			if counts.single++; w.Pending == w.ExpectedPending {
@@ -80,11 +80,11 @@ func (p *plane) roll(seed uint64, running fleetgen.Fleet) (flagged, stalled bool
 		if now := fmt.Sprint(states); now != last {
 			last, since = now, time.Now()
 		}
-		return finished && !stalled || time.Since(since) > *rest, nil
+		return finished && !stalled || time.Since(since) > *stillness, nil
 	})
 	p.awaitPlacement(running.Of("Deployment"))
 	if v := p.verify(input); v.Impossible > 0 {
-		p.Errorf("seed %d, after the rollout: %+v\n%s", seed, v.Workloads, running.YAML())
+		p.Errorf("seed %d, after the rollout: %s\n%s", seed, describe(v), running.YAML())
 	}
 	return slices.ContainsFunc(prediction.Findings, func(f result.Finding) bool { return f.Rule == "rollout-blocked" }), stalled
 }

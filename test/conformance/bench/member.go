@@ -1,0 +1,55 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/karmadapn/karmadapn/internal/fleetgen"
+)
+
+// largeMember has 400 running workloads of 50 pods. A change rolls 20 of them out and adds 20 more, half with a priority.
+func largeMember(b *bench) {
+	dir := b.input("member", func(dir string) error {
+		state, _ := fleetgen.Estate{Clusters: 1, Machines: 1}.Members()
+		state = state.Of("Cluster")
+		name := fleetgen.Dig(state[0], "metadata")["name"].(string)
+		for i := range 5000 {
+			node := fleetgen.Node(name, fmt.Sprint("node-", i), 4000, 16384, 110)
+			fleetgen.Dig(node, "metadata", "labels")["topology.kubernetes.io/zone"] = fmt.Sprint("z", i%3)
+			state = append(state, node)
+		}
+		change := fleetgen.Fleet{{"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": fleetgen.Object{"name": "high"}, "value": 100}}
+		for i := range 420 {
+			app := func() fleetgen.Fleet {
+				w := fleetgen.Deployment("shop", fmt.Sprint("app-", i), 50, fleetgen.Object{"cpu": "850m"})
+				return fleetgen.Constrained(uint64(i), fleetgen.Fleet{w, fleetgen.Policy(w, fleetgen.Object{})})
+			}
+			running, next := app(), app()
+			if i%2 == 0 {
+				fleetgen.Dig(next[0], "spec", "template", "spec")["priorityClassName"] = "high"
+			}
+			if fleetgen.Rolled(uint64(i), next[0]); i >= 380 {
+				change = append(change, next...)
+			}
+			if i >= 400 {
+				continue
+			}
+			state = append(append(state, running...), fleetgen.Binding(running[0], fleetgen.Object{}, fleetgen.List{fleetgen.Object{"name": name, "replicas": 50}}))
+			for k := range 50 {
+				pod := fleetgen.Pod(name, fmt.Sprint("node-", (50*i+k)%5000), fmt.Sprint("pod-", i, "-", k), fleetgen.Object{"cpu": "850m"})
+				fleetgen.Dig(pod, "metadata")["namespace"], fleetgen.Dig(pod, "metadata")["labels"] = "shop", fleetgen.Dig(running[0], "metadata", "labels")
+				state = append(state, pod)
+			}
+		}
+		if err := state.Write(filepath.Join(dir, "state.yaml")); err != nil {
+			return err
+		}
+		return change.Write(filepath.Join(dir, "change.yaml"))
+	})
+	input := []string{"--state", filepath.Join(dir, "state.yaml"), "-f", filepath.Join(dir, "change.yaml")}
+	reading, all := ours(append([]string{"graph", "--stats"}, input...)...), ours(append([]string{"predict", "-o", "json"}, input...)...)
+	show("reading it and building the net", reading)
+	show("predict -o json", all)
+	target(fmt.Sprint((all.time-reading.time).Round(time.Millisecond), " beyond that"), "2 s", all.time-reading.time < 2*time.Second)
+}
