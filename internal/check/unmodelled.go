@@ -135,6 +135,7 @@ func unmodelledPodFields(pod *corev1.PodSpec) []string {
 		}
 	}
 	add("schedulerName", pod.SchedulerName != "" && pod.SchedulerName != corev1.DefaultSchedulerName)
+	add("schedulingGroup", pod.SchedulingGroup != nil)
 	add("schedulingGates", len(pod.SchedulingGates) > 0)
 	add("resourceClaims", len(pod.ResourceClaims) > 0)
 	add("runtimeClassName", pod.RuntimeClassName != nil)

@@ -29,13 +29,14 @@ func unbornNodes(file *manifest.OwnFile, autoscalers map[string][]nodeGroup) map
 	for _, cluster := range slices.Sorted(maps.Keys(autoscalers)) {
 		for i, g := range autoscalers[cluster] {
 			field := fmt.Sprintf("autoscalers.%s[%d]", cluster, i)
-			if g.Allocatable.Cpu().Sign() <= 0 || g.Allocatable.Memory().Sign() <= 0 {
+			switch {
+			case g.Allocatable.Cpu().Sign() <= 0 || g.Allocatable.Memory().Sign() <= 0:
 				file.Reject(field+".allocatable", "needs cpu and memory")
 				continue
-			} else if g.MaxNewNodes < 1 || len(nodes[cluster])+g.MaxNewNodes > mostNewNodes {
+			case g.MaxNewNodes < 1 || len(nodes[cluster])+g.MaxNewNodes > mostNewNodes:
 				file.Reject(field+".maxNewNodes", "must be at least 1, and at most %d in one cluster", mostNewNodes)
 				continue
-			} else if g.Allocatable.Pods().IsZero() {
+			case g.Allocatable.Pods().IsZero():
 				g.Allocatable[corev1.ResourcePods] = resource.MustParse("110") // the kubelet's default
 			}
 			for range g.MaxNewNodes {

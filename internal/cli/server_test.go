@@ -34,7 +34,7 @@ func serve(ts *testscript.TestScript, _ bool, args []string) {
 		case r.Method != http.MethodGet || name == "secrets":
 			panic("a snapshot must only list, and never Secrets")
 		case name == "v1":
-			fmt.Fprint(w, `{"resources": [{"kind": "Deployment", "name": "deployments/scale"}, {"kind": "Deployment", "name": "deployments"}, {"kind": "Secret", "name": "secrets"}]}`)
+			_, _ = fmt.Fprint(w, `{"resources": [{"kind": "Deployment", "name": "deployments/scale"}, {"kind": "Deployment", "name": "deployments"}, {"kind": "Secret", "name": "secrets"}]}`)
 		case err != nil:
 			w.WriteHeader(http.StatusNotFound)
 		case isStatus == nil && status == 0:

@@ -81,10 +81,10 @@ func counted(field string, fallback float64, pod func(spec fields) fields) Kind 
 		spec := manifest.Dig(object, "spec")
 		count := numberOr(spec[field], fallback)
 		if count < 0 || count > math.MaxInt32 {
-			return 0, nil, errors.New("Karmada's interpreter for this kind needs spec." + field) //nolint:staticcheck // a name
+			return 0, nil, errors.New("it needs spec." + field)
 		}
 		if pod(spec) == nil && spec["template"] == nil {
-			return 0, nil, errors.New("Karmada's interpreter for this kind needs spec.template") //nolint:staticcheck // a name
+			return 0, nil, errors.New("it needs spec.template")
 		}
 		requirements, err := requirementsOfPod(pod(spec))
 		return int32(count), requirements, err

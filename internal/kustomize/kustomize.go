@@ -133,7 +133,7 @@ func (t *tracker) ReadFile(path string) ([]byte, error) {
 	t.texts[Real(path)] = text
 	var k types.Kustomization
 	if !IsFile(path) || k.Unmarshal(text) != nil {
-		return text, nil
+		return text, nil //nolint:nilerr // kustomize words that problem itself
 	}
 	if remote := remoteIn(&k, filepath.Dir(path)); remote != "" {
 		t.refusal = fmt.Errorf("it refers to %s, and karmadapn fetches nothing; pipe it in: kubectl kustomize DIR | karmadapn predict -f -", remote)

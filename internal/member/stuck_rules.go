@@ -147,7 +147,7 @@ func (c *contest) stayOpen(sets [][]Room) int64 {
 	var costs []float64
 	for _, open := range sets {
 		if c.byVolume(c.Batch, open) == 0 {
-			costs = append(costs, c.weightToFill(c.Batch.Shape, open))
+			costs = append(costs, c.weightToFill(c.Shape, open))
 		}
 	}
 	slices.Sort(costs)

@@ -58,7 +58,7 @@ func (m *Model) addAdmission() {
 	}
 	for _, o := range m.Set.Objects {
 		if cluster, known := m.Fleet.Find(o.Head().Member); known {
-			m.Sites[cluster].admission.add(o)
+			m.Sites[cluster].takeIn(o)
 		}
 	}
 	m.assignQuotas()
@@ -70,7 +70,7 @@ func (m *Model) addAdmission() {
 	}
 }
 
-func (a *admission) add(o manifest.Object) {
+func (a *admission) takeIn(o manifest.Object) {
 	switch o := o.(type) {
 	case *manifest.LimitRange:
 		a.ranges[o.Namespace] = append(a.ranges[o.Namespace], o.Spec.Limits...)

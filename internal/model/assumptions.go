@@ -46,6 +46,7 @@ func (a *Analysis) Assumptions() []string {
 	}), "For a workload that was not made with kubectl apply, a change shows only in the fields that a snapshot keeps")
 	add(anyWorkload(func(w *Workload) bool { return w.Template != nil && w.holdings != nil && !w.Stored && w.Before == nil }),
 		"Where the state has a binding and not its template, only a change of requests is seen as a rollout")
+	add(anyWorkload(func(w *Workload) bool { return w.delivery.Pods != nil && w.delivery.Pods.Volumes }), "Persistent volumes can be attached on any node")
 	add(a.Set.Skipped > 0, fmt.Sprintf("Skipped as not Kubernetes objects: %s", Plural(a.Set.Skipped, "YAML document")))
 	return list
 }

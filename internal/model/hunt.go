@@ -203,7 +203,7 @@ func (h *hunt) lateness(w *Workload, q *Question) int {
 func (r *run) play(events plan, e event) plan {
 	c := r.subnets[e.cluster]
 	if !e.released {
-		if _, fired := r.refresh(c); fired {
+		if r.refresh(c) {
 			return append(events, e)
 		}
 		return events

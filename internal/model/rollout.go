@@ -21,7 +21,7 @@ type Stall struct {
 	Updated, Old int64
 	// Why says what the next pod lacks.
 	Why string
-	// Pending bounds the new pods that wait then.
+	// Pending bounds the pods that wait then.
 	Pending int64
 }
 
@@ -40,12 +40,17 @@ func (w *Workload) rolloutIn(s *Site, share int32) (r rollout, rolls bool) {
 	}
 	r = rollout{Workload: w, site: s, replicas: d.replicas(share, true), ready: h.pods - countOf(s.start.pending, oldPod(w))}
 	r.surge, r.unavailable = d.Pods.Update.Margins(r.replicas)
-	return r, r.ready > 0 && r.replicas > 0
+	return r, h.pods > 0 && r.replicas > 0
 }
 
 // kept is how many old pods stay while so many new ones are ready.
 func (r rollout) kept(updated int64) int64 {
 	return min(r.ready, max(0, r.replicas-r.unavailable-updated))
+}
+
+// mostWaiting bounds the pods without a node during the update: new ones, and old ones that never had one.
+func (r rollout) mostWaiting() int64 {
+	return min(r.replicas+r.holdings[r.site.Index].pods-r.ready, r.replicas+r.surge-min(r.ready, r.replicas-r.unavailable))
 }
 
 // lastStage is the most new pods that are ready while an old one is kept.
@@ -136,7 +141,7 @@ func (a *Analysis) stallsIn(ctx context.Context, s *Site, heaviest load) map[*Wo
 		}
 		f.bounds = 64
 		if stall, may := f.between(ctx, r, 0, last); may {
-			stall.Pending = max(stalls[r.Workload].Pending, min(r.replicas, r.surge+r.unavailable+max(0, r.replicas-r.unavailable-r.ready)))
+			stall.Pending = max(stalls[r.Workload].Pending, r.mostWaiting())
 			stalls[r.Workload] = stall
 		}
 	}

@@ -160,13 +160,13 @@ func (a *Analysis) expectedRun(ctx context.Context, needsNodes func(*Site) bool)
 }
 
 // refresh fires a cluster's Refresh if it can, placing the pods first where grades need that.
-func (r *run) refresh(c *clusterSubnet) (mode refreshing, fired bool) {
+func (r *run) refresh(c *clusterSubnet) (fired bool) {
 	if c.refresh == nil || r.unseen[c.Index].Empty(r.marking) {
-		return mode, false
+		return false
 	}
 	if c.nodesRead() {
 		r.settle(c)
 	}
 	mode, possible := c.refreshed(r.marking)
-	return mode, possible && c.refresh.Fire(r.marking, mode)
+	return possible && c.refresh.Fire(r.marking, mode)
 }

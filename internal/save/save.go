@@ -36,7 +36,7 @@ func File(path string, text []byte, mode os.FileMode) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(f.Name()) // gone by then, unless something failed
+	defer func() { _ = os.Remove(f.Name()) }() // gone by then, unless something failed
 	_, err = f.Write(text)
 	if err = cmp.Or(err, f.Chmod(mode), f.Sync(), f.Close()); err != nil {
 		return err
