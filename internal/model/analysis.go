@@ -24,8 +24,10 @@ type Analysis struct {
 	// rescues and stalls are by cluster, and nil where there are none.
 	rescues []*rescue
 	stalls  []map[*Workload]Stall
-	parts   []*part
-	partOf  map[*Workload]*part
+	// bystanders bounds, by cluster, the other pods that a stall leaves stuck.
+	bystanders []stuckPods
+	parts      []*part
+	partOf     map[*Workload]*part
 }
 
 // Prospect is everything that can become of one workload's binding.

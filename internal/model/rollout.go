@@ -81,7 +81,7 @@ func (r rollout) swaps() bool {
 
 // findStalls looks at every rolling update.
 func (a *Analysis) findStalls(ctx context.Context) {
-	a.stalls = make([]map[*Workload]Stall, len(a.Sites))
+	a.stalls, a.bystanders = make([]map[*Workload]Stall, len(a.Sites)), make([]stuckPods, len(a.Sites))
 	rolling := func(s *Site) bool {
 		return slices.ContainsFunc(s.holders, func(w *Workload) bool { return w.holdings[s.Index].changed })
 	}
@@ -92,8 +92,25 @@ func (a *Analysis) findStalls(ctx context.Context) {
 	parallel.Each(ctx, len(a.Sites), func(i int) {
 		if rolling(a.Sites[i]) {
 			a.stalls[i] = a.stallsIn(ctx, a.Sites[i], heaviest[i])
+			a.bystanders[i] = a.stuckBeside(a.Sites[i], heaviest[i])
 		}
 	})
+}
+
+// stuckBeside bounds the pods that can be stuck because stalled rollouts keep their old pods.
+func (a *Analysis) stuckBeside(s *Site, l load) stuckPods {
+	if len(a.stalls[s.Index]) == 0 {
+		return nil
+	}
+	for _, w := range s.holders {
+		if _, may := a.stalls[s.Index][w]; may {
+			slot, _ := slices.BinarySearch(w.Reach, s.Index)
+			r, _ := w.rolloutIn(s, a.Prospects[w.Index].Spans[slot].Max)
+			l = a.during(r, l, a.most(w, slot), -r.replicas, r.replicas-1)
+			l.mayLeave = append(slices.Clip(l.mayLeave), w.holdings[s.Index].shape)
+		}
+	}
+	return a.boundStuck(s, l)
 }
 
 // stageFinder looks for the stage at which one cluster's rollouts can stall.

@@ -16,7 +16,10 @@ func (a *Analysis) MaxPending(w *Workload, slot int) int64 {
 		}
 		pending = max(pending, min(most.add, pending+a.mostDisplaced(s, victim, h != nil && h.changed && !h.stale)))
 	}
-	return max(pending, a.stalls[s.Index][w].Pending)
+	if stall, may := a.stalls[s.Index][w]; may {
+		return max(pending, stall.Pending)
+	}
+	return max(pending, a.pendingUnder(w, slot, a.bystanders[s.Index]))
 }
 
 // MostStuck bounds the pods of w for which the cluster in a slot can lack room in the end.
@@ -29,7 +32,7 @@ func (a *Analysis) MostStuck(w *Workload, slot int) int64 {
 
 func (a *Analysis) pendingUnder(w *Workload, slot int, stuck stuckPods) int64 {
 	s := a.Sites[w.Reach[slot]]
-	if !a.atRisk(s) && s.Unmeasured == nil {
+	if len(stuck) == 0 && s.Unmeasured == nil {
 		return 0
 	}
 	most := a.most(w, slot)

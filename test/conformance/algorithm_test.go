@@ -46,13 +46,13 @@ func compareOutcomes(ctx context.Context, f fleetgen.Fleet, options model.Option
 		if w == nil {
 			return "", fmt.Errorf("%s is not predicted", Name(b))
 		}
-		var real []string
+		var actual []string
 		for _, b.Spec.Resource.UID = range uids(b) {
-			real = append(real, theirs(k.Schedule(ctx, b)))
+			actual = append(actual, theirs(k.Schedule(ctx, b)))
 		}
-		slices.Sort(real)
-		if predicted := ours(a, a.Prospects[w.Index].Outcomes...); !slices.Equal(predicted, slices.Compact(real)) {
-			return fmt.Sprintf("%s: Karmada gives %v, karmadapn %v", w, real, predicted), nil
+		slices.Sort(actual)
+		if predicted := ours(a, a.Prospects[w.Index].Outcomes...); !slices.Equal(predicted, slices.Compact(actual)) {
+			return fmt.Sprintf("%s: Karmada gives %v, karmadapn %v", w, actual, predicted), nil
 		}
 	}
 	return "", nil

@@ -90,9 +90,9 @@ func TestAffinityAndQuotaAgreeInEveryOrder(t *testing.T) {
 			}
 			err = everyOrder(t.Context(), k, decoded(f).Of("FederatedResourceQuota"), k.Bindings, waiting, seen)
 			for name, w := range byName(a) {
-				real, predicted := slices.Sorted(maps.Keys(seen[name])), ours(a, a.Prospects[w.Index].Outcomes...)
-				if err == nil && real != nil && !slices.Equal(real, predicted) {
-					return fmt.Sprintf("%s: Karmada gives %v, karmadapn %v", w, real, predicted), nil
+				actual, predicted := slices.Sorted(maps.Keys(seen[name])), ours(a, a.Prospects[w.Index].Outcomes...)
+				if err == nil && actual != nil && !slices.Equal(actual, predicted) {
+					return fmt.Sprintf("%s: Karmada gives %v, karmadapn %v", w, actual, predicted), nil
 				}
 			}
 			return "", err

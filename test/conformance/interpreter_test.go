@@ -122,8 +122,8 @@ func TestInterpretersAgree(t *testing.T) {
 		for source, set := range map[string]*interpret.Set{"bundled": interpret.NewSet(p, &manifest.Set{}), "scripted": interpret.NewSet(p, &scripts)} {
 			for _, o := range objects {
 				u := &unstructured.Unstructured{Object: o}
-				if real, predicted := karmadaReading(t, k, u, gate), ourReading(t, set, u); !slices.Equal(real, predicted) {
-					t.Errorf("%s %s %s, gate %t: Karmada reads %v, karmadapn %v", source, u.GetKind(), u.GetName(), gate, real, predicted)
+				if actual, predicted := karmadaReading(t, k, u, gate), ourReading(t, set, u); !slices.Equal(actual, predicted) {
+					t.Errorf("%s %s %s, gate %t: Karmada reads %v, karmadapn %v", source, u.GetKind(), u.GetName(), gate, actual, predicted)
 				}
 			}
 		}

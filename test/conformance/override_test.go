@@ -52,15 +52,15 @@ func compareOverrides(ctx context.Context, f fleetgen.Fleet, options model.Optio
 	manager := overrideManager(f)
 	for _, t := range manifest.All[*manifest.Template](a.Set) {
 		for _, s := range a.Sites {
-			real := &unstructured.Unstructured{Object: t.AsStored()}
-			_, _, err := manager.ApplyOverridePolicies(real, s.Name)
+			actual := &unstructured.Unstructured{Object: t.AsStored()}
+			_, _, err := manager.ApplyOverridePolicies(actual, s.Name)
 			predicted := written(t.AsStored(), false)
 			if chain := a.Overrides.For(&t.Header); chain != nil && chain.Key(s.Index) != "" {
 				content, _, failure := chain.Apply(t.AsStored(), s.Index)
 				predicted = written(content, failure != nil)
 			}
-			if real := written(real.Object, err != nil); real != predicted {
-				return fmt.Sprintf("%s in %s (%v):\nKarmada gives %s\nkarmadapn     %s", t, s.Name, err, real, predicted), nil
+			if actual := written(actual.Object, err != nil); actual != predicted {
+				return fmt.Sprintf("%s in %s (%v):\nKarmada gives %s\nkarmadapn     %s", t, s.Name, err, actual, predicted), nil
 			}
 		}
 	}

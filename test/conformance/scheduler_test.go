@@ -34,7 +34,7 @@ func runScheduler(ctx context.Context, k *Karmada) (map[string]string, error) {
 		b.Generation, b.Labels = 1, map[string]string{policyv1.PropagationPolicyPermanentIDLabel: "claimed"}
 		objects = append(objects, b)
 	}
-	client := karmadafake.NewSimpleClientset(objects...) //nolint:staticcheck // the newer constructor has no schema for Clusters
+	client := karmadafake.NewSimpleClientset(objects...) // the newer constructor has no schema for Clusters
 	s, err := scheduler.NewScheduler(nil, client, kubefake.NewClientset(),
 		scheduler.WithSchedulerName(scheduler.DefaultScheduler), scheduler.WithEnableSchedulerPlugin([]string{"*"}))
 	if err != nil {
@@ -77,11 +77,11 @@ func TestWholeSchedulerAgrees(t *testing.T) {
 			if err != nil {
 				return "", err
 			}
-			real, err := runScheduler(t.Context(), k)
+			actual, err := runScheduler(t.Context(), k)
 			for name, w := range byName(a) {
 				// Without a UID Karmada breaks ties as the expected run does.
-				if predicted := ours(a, a.Expected(w))[0]; err == nil && real[name] != "" && predicted != real[name] {
-					return fmt.Sprintf("%s: Karmada gives %s, karmadapn %s", name, real[name], predicted), nil
+				if predicted := ours(a, a.Expected(w))[0]; err == nil && actual[name] != "" && predicted != actual[name] {
+					return fmt.Sprintf("%s: Karmada gives %s, karmadapn %s", name, actual[name], predicted), nil
 				}
 				if w.Job == nil {
 					untouched++

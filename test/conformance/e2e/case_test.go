@@ -21,19 +21,18 @@ import (
 var all = metav1.ListOptions{}
 
 // karmadapn runs a command line, and decodes its JSON into result if that is not nil.
-func (p *plane) karmadapn(result any, args ...string) (status int) {
+func (p *plane) karmadapn(result any, args ...string) {
 	p.Helper()
 	var stdout, stderr bytes.Buffer
 	if result != nil {
 		args = append(args, "-o", "json")
 	}
-	if status = cli.Run(p.Context(), append(args, "--no-config"), nil, &stdout, &stderr); status == 2 || stderr.Len() > 0 {
+	if status := cli.Run(p.Context(), append(args, "--no-config"), nil, &stdout, &stderr); status == 2 || stderr.Len() > 0 {
 		p.Fatalf("karmadapn %v: %s", args, &stderr)
 	}
 	if result != nil {
 		p.check(json.Unmarshal(stdout.Bytes(), result))
 	}
-	return status
 }
 
 // snapshot waits for the summaries to catch up, saves the state, and returns the flags that predict some objects from it.

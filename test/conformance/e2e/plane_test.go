@@ -37,8 +37,6 @@ type apiServer struct {
 	port         int
 	typed        *kubernetes.Clientset
 	dynamic      *dynamic.DynamicClient
-	args         []string
-	stop         func()
 }
 
 // setup says what control plane to start.
@@ -59,15 +57,15 @@ type plane struct {
 	members []*apiServer
 }
 
-func (h *host) startAPIServer(name, etcd string, extra ...string) *apiServer {
+func (h *host) startAPIServer(name, etcd string, args ...string) *apiServer {
 	s := &apiServer{host: h, name: name, port: freePort()}
 	path, config := h.kubeconfig(name, s.port)
 	s.config, s.typed, s.dynamic = path, must(kubernetes.NewForConfig(config)), must(dynamic.NewForConfig(config))
-	s.args = append(extra, "--etcd-servers="+etcd, "--etcd-prefix=/"+name, "--bind-address="+loopback, "--advertise-address="+loopback,
+	args = append(args, "--etcd-servers="+etcd, "--etcd-prefix=/"+name, "--bind-address="+loopback, "--advertise-address="+loopback,
 		fmt.Sprint("--secure-port=", s.port), "--endpoint-reconciler-type=none", "--tls-cert-file=tls.crt", "--tls-private-key-file=tls.key",
 		"--token-auth-file=tokens.csv", "--authorization-mode=RBAC", "--service-cluster-ip-range=10.0.0.0/24", "--enable-priority-and-fairness=false",
 		"--service-account-issuer=https://"+loopback, "--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key")
-	s.stop = h.run(name, "kube-apiserver", s.args...)
+	h.run(name, "kube-apiserver", args...)
 	return s
 }
 

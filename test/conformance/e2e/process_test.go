@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -89,28 +88,24 @@ func (h *host) write(name string, text []byte) string {
 
 func freePort() int {
 	listener := must(net.Listen("tcp", loopback+":0"))
-	defer listener.Close()
+	defer func() { _ = listener.Close() }()
 	return listener.Addr().(*net.TCPAddr).Port
 }
 
 // run starts a program, which ends with the test, or with this process if that is killed.
-func (h *host) run(name, program string, args ...string) (stop func()) {
+func (h *host) run(name, program string, args ...string) {
 	log := must(os.Create(h.path(name + ".log")))
 	cmd := exec.Command(must(exec.LookPath(program)), args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = h.dir, log, log, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	h.check(cmd.Start())
-	stop = sync.OnceFunc(func() {
+	h.Cleanup(func() {
 		_ = cmd.Process.Kill() // it may have ended by itself
 		_ = cmd.Wait()
-		log.Close()
-	})
-	h.Cleanup(func() {
-		if stop(); h.Failed() && *showLogs {
+		if log.Close(); h.Failed() && *showLogs {
 			text := must(os.ReadFile(log.Name()))
 			h.Logf("the log of %s ends:\n%s", name, text[max(0, len(text)-1200):])
 		}
 	})
-	return stop
 }
 
 // await polls until something holds. An error only means that it does not yet.
