@@ -21,6 +21,8 @@ type Options struct {
 	AllowUndecided bool
 	// MaxStateAge is the oldest snapshot that can decide a check, or 0 for any.
 	MaxStateAge time.Duration
+	// More has findings that were made elsewhere.
+	More []result.Finding
 }
 
 // Run judges every run of an analysis.
@@ -29,7 +31,7 @@ func Run(ctx context.Context, a *model.Analysis, o Options) *result.Check {
 	if o.Base != nil {
 		j.old = newJudge(o.Base, o.Rules).standing()
 	}
-	j.list = append(NewAdvisories(a, o.Base), AboutState(a, o.MaxStateAge)...)
+	j.list = slices.Concat(NewAdvisories(a, o.Base), AboutState(a, o.MaxStateAge), o.More)
 	j.judge(ctx)
 	if o.Base == nil {
 		j.unusedRules()

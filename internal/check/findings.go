@@ -16,10 +16,13 @@ type findings struct {
 }
 
 func (f *findings) add(rule Rule, object fmt.Stringer, at manifest.Source, format string, args ...any) *result.Finding {
-	f.list = append(f.list, result.Finding{
-		Rule: string(rule), Severity: builtIn[rule].severity, Object: object.String(), File: at.File, Line: at.Line, Message: fmt.Sprintf(format, args...),
-	})
+	f.list = append(f.list, New(rule, object.String(), at, fmt.Sprintf(format, args...)))
 	return &f.list[len(f.list)-1]
+}
+
+// New returns a finding with its rule's usual severity.
+func New(rule Rule, object string, at manifest.Source, message string) result.Finding {
+	return result.Finding{Rule: string(rule), Severity: builtIn[rule].severity, Object: object, File: at.File, Line: at.Line, Message: message}
 }
 
 // label is an object that is only a name.

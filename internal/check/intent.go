@@ -83,6 +83,9 @@ func (in intent) conditions(r *userRule) []condition {
 	if r.Placement != nil {
 		list = append(list, in.exactly(r.Placement))
 	}
+	if r.Survives != nil {
+		list = append(list, in.surviving(r.Survives))
+	}
 	if r.program != nil {
 		list = append(list, condition{r.program.against(in.Analysis, in.w), func(*policy.Bounds) bool { return true }})
 	}

@@ -17,6 +17,9 @@ const (
 	RolloutBlocked    Rule = "rollout-blocked"
 	MayPreempt        Rule = "may-preempt"
 	NeedsScaleUp      Rule = "needs-scale-up"
+	AutoscalerMaximum Rule = "autoscaler-maximum"
+	VolumesLeft       Rule = "volumes-left"
+	NothingMoves      Rule = "nothing-moves"
 	NoPolicy          Rule = "no-policy"
 	IneffectiveField  Rule = "ineffective-field"
 	UnknownCluster    Rule = "unknown-cluster"
@@ -50,6 +53,9 @@ var builtIn = map[Rule]ruleInfo{
 	RolloutBlocked:    {result.Error, "A rolling update can stall for lack of room"},
 	MayPreempt:        {result.Warning, "Pods may run only by preempting others"},
 	NeedsScaleUp:      {result.Note, "Pods fit only once an autoscaler has added nodes"},
+	AutoscalerMaximum: {result.Warning, "A workload cannot run at its FederatedHPA's maxReplicas"},
+	VolumesLeft:       {result.Warning, "A workload leaves persistent volumes in a cluster that is removed"},
+	NothingMoves:      {result.Note, "A step of a scenario moves less than might be expected"},
 	NoPolicy:          {result.Warning, "No policy selects a workload"},
 	IneffectiveField:  {result.Warning, "A valid field does nothing"},
 	UnknownCluster:    {result.Warning, "A policy or binding names a cluster that does not exist"},

@@ -42,6 +42,7 @@ type userRule struct {
 	AllowedClusters   pick.Any         `json:"allowedClusters"`
 	ForbiddenClusters pick.Any         `json:"forbiddenClusters"`
 	Placement         map[string]int32 `json:"placement"`
+	Survives          *survival        `json:"survives"`
 	CEL               string           `json:"cel"`
 
 	Clusters       pick.Any         `json:"clusters"`
@@ -82,13 +83,15 @@ func (s Share) Of(whole int64) int64 { return int64(math.Floor(float64(s)*float6
 // ReadRules reads and checks a rules file.
 func ReadRules(name string, limits manifest.Limits) (*RuleSet, error) {
 	rules := &RuleSet{}
-	return rules, rules.validate(limits.ReadOwnFile(name, rules))
+	file := limits.ReadOwnFile(name, rules)
+	if file.Err() == nil {
+		rules.Validate(file, "")
+	}
+	return rules, file.Err()
 }
 
-func (s *RuleSet) validate(file *manifest.OwnFile) error {
-	if err := file.Err(); err != nil {
-		return err
-	}
+// Validate checks and prepares rules that stand in a file, under a prefix such as "steps[0].expect.".
+func (s *RuleSet) Validate(file *manifest.OwnFile, prefix string) {
 	known := slices.Sorted(maps.Keys((&RuleSet{}).summaries()))
 	checkSeverity := func(field string, severity result.Severity) {
 		if !slices.Contains([]result.Severity{result.Error, result.Warning, result.Note, ignored}, severity) {
@@ -96,12 +99,12 @@ func (s *RuleSet) validate(file *manifest.OwnFile) error {
 		}
 	}
 	for i, rule := range s.Rules {
-		field := fmt.Sprintf("rules[%d]", i)
+		field := fmt.Sprintf("%srules[%d]", prefix, i)
 		if rule == nil {
 			file.Reject(field, "is empty")
 			continue
 		}
-		if rule.Name = cmp.Or(rule.Name, fmt.Sprint("rule-", i+1)); slices.Contains(known, rule.Name) {
+		if rule.Name = cmp.Or(rule.Name, map[bool]string{true: "survives"}[rule.Survives != nil && !slices.Contains(known, "survives")], fmt.Sprint("rule-", i+1)); slices.Contains(known, rule.Name) {
 			file.Reject(field+".name", "%q is already the name of a rule", rule.Name)
 		}
 		known, rule.Severity = append(known, rule.Name), cmp.Or(rule.Severity, result.Error)
@@ -114,20 +117,19 @@ func (s *RuleSet) validate(file *manifest.OwnFile) error {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Severities)) {
-		checkRule("severities."+name, name)
-		checkSeverity("severities."+name, s.Severities[name])
+		checkRule(prefix+"severities."+name, name)
+		checkSeverity(prefix+"severities."+name, s.Severities[name])
 	}
 	for i, entry := range s.Ignore {
-		if checkRule(fmt.Sprintf("ignore[%d].rule", i), entry.Rule); len(entry.Object) == 0 {
-			file.Reject(fmt.Sprintf("ignore[%d].object", i), "is required; to turn a rule off everywhere, use severities")
+		if checkRule(prefix+fmt.Sprintf("ignore[%d].rule", i), entry.Rule); len(entry.Object) == 0 {
+			file.Reject(prefix+fmt.Sprintf("ignore[%d].object", i), "is required; to turn a rule off everywhere, use severities")
 		}
 		for _, object := range entry.Object {
 			if object.ByLabels() {
-				file.Reject(fmt.Sprintf("ignore[%d].object", i), "must be a name, such as Deployment/shop/web")
+				file.Reject(prefix+fmt.Sprintf("ignore[%d].object", i), "must be a name, such as Deployment/shop/web")
 			}
 		}
 	}
-	return file.Err()
 }
 
 func (r *userRule) validate(file *manifest.OwnFile, field string) {
@@ -142,6 +144,9 @@ func (r *userRule) validate(file *manifest.OwnFile, field string) {
 	case r.MaxUtilisation == nil && r.Clusters != nil:
 		file.Reject(field+".clusters", "applies only to maxUtilisation; for workloads use allowedClusters")
 	}
+	if r.Survives != nil {
+		r.Survives.validate(file, field+".survives")
+	}
 	if r.CEL != "" {
 		var err error
 		if r.program, err = compile(r.CEL); err != nil {
@@ -151,7 +156,7 @@ func (r *userRule) validate(file *manifest.OwnFile, field string) {
 }
 
 func (r *userRule) judgesWorkloads() bool {
-	return r.MinClusters > 0 || r.MinRegions > 0 || r.MaxShare != nil || r.AllowedClusters != nil || len(r.ForbiddenClusters) > 0 || r.Placement != nil || r.CEL != ""
+	return r.MinClusters > 0 || r.MinRegions > 0 || r.MaxShare != nil || r.AllowedClusters != nil || len(r.ForbiddenClusters) > 0 || r.Placement != nil || r.CEL != "" || r.Survives != nil
 }
 
 func (r *userRule) explain(format string, args ...any) string {

@@ -12,19 +12,16 @@ import (
 	"github.com/karmadapn/karmadapn/internal/policy"
 )
 
-// unmodelledKinds says what objects of each kind can do that predictions leave out.
-var unmodelledKinds = map[string]string{
-	"policy.karmada.io/ClusterTaintPolicy":    "it can taint clusters",
-	"apps.karmada.io/WorkloadRebalancer":      "it has workloads scheduled afresh",
-	"autoscaling.karmada.io/FederatedHPA":     "it changes a workload's replicas",
-	"autoscaling.karmada.io/CronFederatedHPA": "it changes a workload's replicas",
-}
-
 // unmodelled reports everything in the input that affects placement and is left out.
 func (f *findings) unmodelled() {
 	for _, t := range manifest.All[*manifest.Template](f.Set) {
-		if effect, listed := unmodelledKinds[t.Group+"/"+t.Kind]; listed {
-			f.add(NotModelled, t, t.Source, "%s is not modelled: %s", t.Kind, effect)
+		switch kind := t.Group + "/" + t.Kind; {
+		case kind == "apps.karmada.io/WorkloadRebalancer" && !t.Stored:
+			f.add(NotModelled, t, t.Source, "it has workloads scheduled afresh, which a rebalance step of whatif shows")
+		case kind == "policy.karmada.io/ClusterTaintPolicy" && !f.Plane.On(plane.Failover):
+			f.add(IneffectiveField, t, t.Source, "it does nothing without the feature gate %s", plane.Failover)
+		case kind == "policy.karmada.io/ClusterTaintPolicy" && !t.Stored && !f.OverTime && slices.ContainsFunc(f.Sites, func(s *model.Site) bool { return !s.Ready() }):
+			f.add(NotModelled, t, t.Source, "it may taint the clusters that are not Ready, which only whatif follows")
 		}
 	}
 	f.unmodelledEstimators()
@@ -36,8 +33,8 @@ func (f *findings) unmodelled() {
 }
 
 func (f *findings) unmodelledWorkload(w *model.Workload) {
-	if f.Plane.NoExecuteEviction && f.Plane.On(plane.Failover) && f.onEvictingCluster(w) {
-		f.add(NotModelled, w, w.Source, "it is on a cluster with a NoExecute taint, and eviction is not modelled")
+	if !f.OverTime && f.Plane.EvictionLacks() == "" && f.onEvictingCluster(w) {
+		f.add(NotModelled, w, w.Source, "it is on a cluster with a NoExecute taint, and only whatif follows evictions")
 	}
 	if hooks := f.Interpreters.Webhook(w.Header); hooks != nil {
 		f.add(NotModelled, w, w.Source, "Karmada asks the webhook of %s for its replicas, which cannot be done here", hooks)

@@ -87,7 +87,8 @@ func runCheck(ctx context.Context, b *baseline, j *judging) (*result.Check, erro
 			return nil, err
 		}
 		b.progress.doing("looking for violations")
-		return check.Run(ctx, a, o), nil
+		o.More, err = atMaximum(ctx, a, nil)
+		return check.Run(ctx, a, o), err
 	}
 	sides, err := b.sides(ctx)
 	if err != nil {
@@ -108,6 +109,9 @@ func runCheck(ctx context.Context, b *baseline, j *judging) (*result.Check, erro
 	}
 	b.progress.doing("looking for violations")
 	o.Base = c.Base
+	if o.More, err = atMaximum(ctx, c.Head, c.Base); err != nil {
+		return nil, err
+	}
 	verdict := check.Run(ctx, c.Head, o)
 	verdict.Assumptions = c.Assumptions()
 	return verdict, nil

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"github.com/karmadapn/karmadapn/internal/report"
@@ -21,9 +23,9 @@ func newPredict(s *session) *cobra.Command {
 			return err
 		}
 		prediction := a.Prediction(cmd.Context())
-		prediction.Findings = in.advisories(a, nil)
-		if err := cmd.Context().Err(); err != nil {
-			return err
+		warnings, err := atMaximum(cmd.Context(), a, nil)
+		if prediction.Findings = append(in.advisories(a, nil), warnings...); cmp.Or(err, cmd.Context().Err()) != nil {
+			return cmp.Or(err, cmd.Context().Err())
 		}
 		return out.write(prediction)
 	}

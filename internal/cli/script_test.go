@@ -16,6 +16,7 @@ import (
 
 	"github.com/karmadapn/karmadapn/internal/cli"
 	"github.com/karmadapn/karmadapn/internal/fleetgen"
+	"github.com/karmadapn/karmadapn/internal/result"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
@@ -43,7 +44,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("ROOT", root)
 			return os.CopyFS(filepath.Join(env.WorkDir, "data"), os.DirFS("../../testdata"))
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "placed": placed, "replace": replace, "app": app, "sarif": validSARIF, "serve": serve},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "placed": placed, "replace": replace, "app": app, "sarif": validSARIF, "serve": serve, "told": told},
 	})
 }
 
@@ -136,3 +137,24 @@ var strategies = strings.NewReplacer(
 	"AGGREGATED", "replicaScheduling: {replicaDivisionPreference: Aggregated}",
 	"EVEN", "replicaScheduling: {replicaSchedulingType: Divided}",
 )
+
+// told SCENARIO ARGS... runs a scenario and prints a line for each step and workload, such as "1 web a=2(1-2) serving=2".
+func told(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(ts.Exec("karmadapn", append([]string{"whatif", "-o", "json", "--scenario"}, args...)...))
+	var story result.Story
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &story))
+	var out strings.Builder
+	for i, step := range story.Steps {
+		for _, w := range step.Workloads {
+			fmt.Fprint(&out, strings.TrimSuffix(fmt.Sprintf("%d %s %s", i+1, w.Name, w.Status), " Scheduled"))
+			for _, c := range w.Clusters {
+				if fmt.Fprintf(&out, " %s=%d", c.Name, c.Replicas); c.Min != c.Max {
+					fmt.Fprintf(&out, "(%d-%d)", c.Min, c.Max)
+				}
+			}
+			fmt.Fprintf(&out, " serving=%d\n", w.Serving)
+		}
+	}
+	_, err := fmt.Fprint(ts.Stdout(), out.String())
+	ts.Check(err)
+}

@@ -46,7 +46,7 @@ var (
 			with("template", keep{"metadata": only("labels"), "spec": keepPodTemplate}))
 	keepBinding = keepObject.with("status", keepStates.with("conditions", only("type status reason")).with("schedulerObservingAffinityName", nil).with("lastScheduledTime", nil)).
 			with("spec", only(`replicas replicaRequirements components clusters placement schedulerName suspension rescheduleTriggeredAt
-			workloadAffinityGroups failover`).with("resource", only("apiVersion kind namespace name uid")).with("gracefulEvictionTasks", only("fromCluster purgeMode")))
+			workloadAffinityGroups failover`).with("resource", only("apiVersion kind namespace name uid")).with("gracefulEvictionTasks", only("fromCluster purgeMode replicas gracePeriodSeconds creationTimestamp")))
 	keepSpec     = keepObject.with("spec", nil)
 	keepOverride = keepObject.with("spec", only("resourceSelectors targetCluster overriders overrideRules"))
 )

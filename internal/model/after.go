@@ -1,9 +1,11 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 
 	clusterv1 "github.com/karmada-io/api/cluster/v1alpha1"
 	policyv1 "github.com/karmada-io/api/policy/v1alpha1"
@@ -18,12 +20,15 @@ import (
 // After returns what the control plane holds once the expected run has ended,
 // some objects have been deleted, and every summary has refreshed.
 func (a *Analysis) After(ctx context.Context, deleted map[manifest.Key]bool) *manifest.Set {
-	r := a.expectedRun(ctx, func(s *Site) bool { return !s.Member.Pool || s.Quotas != nil || a.atRisk(s) })
+	r := a.expectedRun(ctx, a.keepsNodes)
 	if ctx.Err() != nil {
 		return a.Set
 	}
 	return r.after(deleted)
 }
+
+// keepsNodes reports whether a later state needs to know where a cluster's pods went.
+func (a *Analysis) keepsNodes(s *Site) bool { return !s.Member.Pool || s.Quotas != nil || a.atRisk(s) }
 
 // after is the state that a finished run leaves.
 func (r *run) after(deleted map[manifest.Key]bool) *manifest.Set {
@@ -122,6 +127,13 @@ func (r *run) bindingAfter(w *Workload) *manifest.Binding {
 	}
 	b.Annotations, b.Settled = withClaim(b.Annotations, w.Claim.Policy), true
 	o := r.outcomes[w.Index]
+	b.Spec.Resource.UID = cmp.Or(b.Spec.Resource.UID, w.tieOf(o))
+	b.Spec.GracefulEvictionTasks = slices.DeleteFunc(slices.Clone(b.Spec.GracefulEvictionTasks), func(task workv1.GracefulEvictionTask) bool {
+		cluster, _ := r.Fleet.Find(task.FromCluster)
+		_, purged := r.purged[seat{oldPod(w), cluster}]
+		b.Settled = b.Settled && !purged
+		return purged
+	})
 	if w.Rules == nil || o.Status == policy.Suspended {
 		return b
 	}
@@ -134,7 +146,7 @@ func (r *run) bindingAfter(w *Workload) *manifest.Binding {
 	if w.Job == nil {
 		return b
 	}
-	if b.Settled = !o.Status.Refused(); o.Status == policy.Scheduled {
+	if b.Settled = b.Settled && !o.Status.Refused(); o.Status == policy.Scheduled {
 		b.Spec.RescheduleTriggeredAt, b.Status.LastScheduled = nil, &metav1.Time{}
 	}
 	if o.Status == policy.Scheduled || o.Status == policy.NoClusterFit {
@@ -154,7 +166,14 @@ func (r *run) changesBySite(vacated []bool) [][]shapeCount {
 		if vacated[w.Index] {
 			o = &policy.Outcome{}
 		}
-		for _, c := range w.changes(o) {
+		changes := w.changes(o)
+		for _, task := range w.Evictions {
+			d := w.Delivery(task.Cluster)
+			if replicas, purged := r.purged[seat{oldPod(w), task.Cluster}]; purged && d.Shape != nil {
+				changes = append(changes, change{cluster: task.Cluster, remove: d.replicas(replicas, true), removed: d.Shape})
+			}
+		}
+		for _, c := range changes {
 			shapes := c.shapes()
 			seen[c.cluster] = append(seen[c.cluster], shapes[:]...)
 		}

@@ -41,10 +41,11 @@ func (r *run) podsAfter(s *Site, vacated []bool) (pods []manifest.Object, rooms 
 		pods = append(pods, pod)
 	}
 	for _, at := range slices.SortedFunc(maps.Keys(seats), func(a, b seat) int { return cmp.Or(cmp.Compare(a.pod, b.pod), cmp.Compare(a.node, b.node)) }) {
+		_, gone := r.purged[seat{at.pod, s.Index}]
 		switch w := r.owner(at.pod); {
-		case w != nil && vacated[w.Index] && at.node != waiting:
+		case (gone || w != nil && vacated[w.Index]) && at.node != waiting:
 			rooms[at.node] = rooms[at.node].With(r.shape(s, at.pod), -seats[at])
-		case seats[at] == 0 || w != nil && vacated[w.Index]:
+		case seats[at] == 0 || gone || w != nil && vacated[w.Index]:
 		case s.podsKnown || at.node == waiting && s.Member.Pool:
 			pods = append(pods, r.podAt(s, at, seats[at]))
 		}

@@ -51,8 +51,10 @@ type Options struct {
 	MaxMarkings int
 	// FollowUse has the search track what is assigned to every cluster, not only to those that may overflow.
 	FollowUse bool
-	// Restarted is true if the scheduler has just started, as after an upgrade, and so looks at every binding.
+	// Restarted is true if the scheduler looks at every binding, as after an upgrade or a change to a cluster.
 	Restarted bool
+	// OverTime is true if the caller does the work of the controllers that evict and autoscale.
+	OverTime bool
 	// Unborn has, by cluster, the nodes that an autoscaler can add.
 	Unborn map[string][]*manifest.Node
 }

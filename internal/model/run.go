@@ -14,6 +14,8 @@ type run struct {
 	marking *net.Marking
 	// outcomes is by workload, and nil for those that still wait.
 	outcomes []*policy.Outcome
+	// purged has the replicas of the evicted copies that are removed at the end, by old pod and cluster.
+	purged map[seat]int32
 }
 
 func (n *petri) newRun() *run {

@@ -33,7 +33,8 @@ type Workload struct {
 	Reach []int32
 	Ties  []policy.Tie
 	// First has the outcomes if the workload is scheduled before anything else happens.
-	First []*policy.Outcome
+	First     []*policy.Outcome
+	Evictions []Eviction
 	// Reading is set for a kind with an interpreter, and Unreadable if that fails.
 	Reading    *interpret.Reading
 	Unreadable error
@@ -142,6 +143,7 @@ func (m *Model) readHistory(w *Workload) {
 	for _, task := range b.Spec.GracefulEvictionTasks {
 		if cluster, known := m.Fleet.Find(task.FromCluster); known {
 			w.Spec.Evicted = append(w.Spec.Evicted, cluster)
+			w.Evictions = append(w.Evictions, Eviction{policy.Target{Cluster: cluster, Replicas: *cmp.Or(task.Replicas, new(int32))}, &task})
 		}
 	}
 	w.Spec.Group = b.Status.Group

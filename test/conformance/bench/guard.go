@@ -120,3 +120,10 @@ func fiveChange(b *bench) {
 	show("predict", ours(args...))
 	target(fmt.Sprintf("%d of 20 changes are exact", exact), "all", exact == 20)
 }
+
+func sweep(b *bench) {
+	dir := b.estate("fleet", standard(2000))
+	one, all := predict(dir), ours("whatif", "--fail-each", "cluster", "-f", dir, "-o", "json")
+	show("predict", one)
+	target(fmt.Sprintf("100 failures: %s, %.1fx", all, all.over(one)), "10x", all.over(one) <= 10)
+}

@@ -174,7 +174,7 @@ func (p *plane) installKarmada(etcd string) {
 		}
 		p.apply(crd)
 	}
-	p.runKarmada("webhook", append(quiet, "--bind-address="+loopback, fmt.Sprint("--secure-port=", hookPort), "--cert-dir=.")...)
+	p.runKarmada("webhook", append(quiet, "--bind-address="+loopback, fmt.Sprint("--secure-port=", hookPort), "--cert-dir=.", "--allow-no-execute-taint-policy")...)
 	p.runKarmada("aggregated-apiserver", "--bind-address="+loopback, fmt.Sprint("--secure-port=", clusterPort), "--tls-cert-file=tls.crt", "--tls-private-key-file=tls.key",
 		"--etcd-servers="+etcd, "--authentication-kubeconfig="+p.config, "--authorization-kubeconfig="+p.config, "--enable-priority-and-fairness=false")
 	p.apply(objects("%s", strings.NewReplacer("{{caBundle}}", ca, "https://karmada-webhook.karmada-system.svc:443", hooks, "timeoutSeconds: 3", "timeoutSeconds: 30").

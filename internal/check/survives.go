@@ -1,0 +1,76 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/model"
+	"github.com/karmadapn/karmadapn/internal/policy"
+)
+
+// survival asks that replicas go on serving through any failure of Count domains, before failover has moved anything.
+type survival struct {
+	Failure  string `json:"failure"`
+	Count    int    `json:"count"`
+	Replicas int64  `json:"replicas"`
+	Share    Share  `json:"share"`
+}
+
+func (s *survival) validate(file *manifest.OwnFile, field string) {
+	if s.Failure, s.Count = cmp.Or(s.Failure, "cluster"), cmp.Or(s.Count, 1); !slices.Contains(model.DomainKinds, s.Failure) {
+		file.Reject(field+".failure", "%q is not one of %s", s.Failure, strings.Join(model.DomainKinds, ", "))
+	}
+	if s.Count < 1 || s.Replicas < 0 || s.Replicas == 0 && s.Share == 0 {
+		file.Reject(field, "needs replicas or a share, and a count of at least 1")
+	}
+}
+
+// left returns the replicas that outlast the worst failure, out of how many, and what fails.
+// A cluster with more zones than fail stays up.
+func (in intent) left(s *survival, replicas func(slot int) int64) (left, total int64, failed []string) {
+	held := map[string]int64{}
+	for slot, cluster := range in.w.Reach {
+		site := in.Sites[cluster]
+		if total += replicas(slot); !site.Ready() {
+			continue
+		}
+		if left += replicas(slot); len(site.In(s.Failure)) > 0 && len(site.In(s.Failure)) <= s.Count {
+			held[site.In(s.Failure)[0]] += replicas(slot)
+		}
+	}
+	failed = slices.SortedFunc(maps.Keys(held), func(a, b string) int { return cmp.Or(cmp.Compare(held[b], held[a]), cmp.Compare(a, b)) })
+	failed = failed[:min(len(failed), s.Count)]
+	for _, name := range failed {
+		left -= held[name]
+	}
+	return left, total, failed
+}
+
+func (in intent) surviving(s *survival) condition {
+	needed := func(total int64) int64 {
+		return max(s.Replicas, int64(math.Ceil(float64(s.Share)*float64(total)-1e-6)))
+	}
+	return condition{
+		breach: func(o *policy.Outcome) string {
+			left, total, failed := in.left(s, func(slot int) int64 {
+				share, isTarget := o.Share(in.w.Reach[slot])
+				return in.w.Effective(in.w.Reach[slot], share, isTarget)
+			})
+			if left >= needed(total) {
+				return ""
+			}
+			return fmt.Sprintf("%d of its %d replicas go on serving if %s fails, and %d must", left, total, cmp.Or(strings.Join(failed, " with "), "nothing"), needed(total))
+		},
+		possible: func(b *policy.Bounds) bool {
+			at := func(slot int, share int32) int64 { return in.w.Effective(in.w.Reach[slot], share, share > 0) }
+			left, _, _ := in.left(s, func(slot int) int64 { return at(slot, b.Spans[slot].Min) })
+			_, total, _ := in.left(s, func(slot int) int64 { return at(slot, b.Spans[slot].Max) })
+			return left < needed(total)
+		},
+	}
+}

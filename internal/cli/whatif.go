@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/karmadapn/karmadapn/internal/check"
+	"github.com/karmadapn/karmadapn/internal/model"
+	"github.com/karmadapn/karmadapn/internal/report"
+	"github.com/karmadapn/karmadapn/internal/result"
+	"github.com/karmadapn/karmadapn/internal/whatif"
+)
+
+func newWhatif(s *session) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "whatif --scenario FILE | --fail-each KIND",
+		Short: "Follow the fleet through failures, scaling and time",
+		Example: "  karmadapn whatif --state state/ --scenario outage.yaml\n" +
+			"  karmadapn whatif --state state/ --fail-each region",
+		Args: noArguments,
+	}
+	in, judge := addInput(cmd, s), addJudging(cmd)
+	out := addOutput(cmd, s, func(out io.Writer, r any, style report.Style) error {
+		if story, told := r.(*result.Story); told {
+			return report.Story(out, story, style)
+		}
+		return report.Sweep(out, r.(*result.Sweep), style)
+	})
+	var sweeping whatif.Sweeping
+	scenario := cmd.Flags().String("scenario", "", "`FILE` with the steps to run")
+	cmd.Flags().StringVar(&sweeping.Domain, "fail-each", "", "try the failure of each `KIND`: "+strings.Join(model.DomainKinds, ", "))
+	cmd.Flags().IntVar(&sweeping.Count, "fail-count", 1, "how many fail together")
+	shard := cmd.Flags().String("shard", "1/1", "try only part `I/N` of the failures, with I from 1")
+	cmd.MarkFlagsOneRequired("scenario", "fail-each")
+	cmd.MarkFlagsMutuallyExclusive("scenario", "fail-each")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *scenario == "" {
+			sweep, err := runSweep(cmd.Context(), in, sweeping, *shard)
+			if err != nil {
+				return err
+			}
+			return out.write(sweep)
+		}
+		story, err := runScenario(cmd.Context(), in, judge, *scenario)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(out.write(story), error(verdictStatus[story.Verdict]))
+	}
+	return cmd
+}
+
+func runSweep(ctx context.Context, in *input, o whatif.Sweeping, shard string) (*result.Sweep, error) {
+	_, err := fmt.Sscanf(shard, "%d/%d\n", &o.Shard, &o.Shards)
+	switch {
+	case err != nil || o.Shard < 1 || o.Shard > o.Shards || o.Shards > 10_000:
+		return nil, fmt.Errorf("--shard %q: write I/N, with I from 1 to N, and N at most 10000", shard)
+	case !slices.Contains(model.DomainKinds, o.Domain):
+		return nil, fmt.Errorf("--fail-each %q is not one of %s", o.Domain, strings.Join(model.DomainKinds, ", "))
+	case o.Count < 1:
+		return nil, fmt.Errorf("--fail-count must be at least 1, not %d", o.Count)
+	}
+	a, err := in.analysis(ctx)
+	if err != nil {
+		return nil, err
+	}
+	in.progress.doing("trying each failure")
+	sweep, err := whatif.Sweep(ctx, a, o)
+	if err == nil {
+		sweep.Findings = append(sweep.Findings, check.AboutState(a, in.maxStateAge)...)
+	}
+	return sweep, err
+}
+
+func runScenario(ctx context.Context, in *input, judge *judging, name string) (*result.Story, error) {
+	o, err := judge.options(in.limits)
+	if err != nil {
+		return nil, err
+	}
+	m, err := in.model(ctx)
+	if err != nil {
+		return nil, err
+	}
+	scenario, err := whatif.ReadScenario(ctx, name, in.reader)
+	if err != nil {
+		return nil, err
+	}
+	in.progress.doing("running the scenario")
+	o.MaxStateAge = in.maxStateAge
+	return whatif.Play(ctx, m, scenario, o)
+}
+
+// atMaximum returns the warnings about autoscalers' maximums that base, which may be nil, does not have.
+func atMaximum(ctx context.Context, a, base *model.Analysis) ([]result.Finding, error) {
+	findings, err := whatif.AtMaximum(ctx, a)
+	if err != nil || findings == nil || base == nil {
+		return findings, err
+	}
+	old, err := whatif.AtMaximum(ctx, base)
+	return slices.DeleteFunc(findings, func(f result.Finding) bool {
+		return slices.ContainsFunc(old, func(was result.Finding) bool { return was.Object == f.Object })
+	}), err
+}

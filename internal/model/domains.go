@@ -1,0 +1,34 @@
+package model
+
+import (
+	"slices"
+	"strings"
+)
+
+// DomainKinds are the things that can fail as a whole.
+var DomainKinds = []string{"cluster", "region", "zone", "provider"}
+
+// In returns the domains of one kind that a cluster is in.
+func (s *Site) In(kind string) []string {
+	if kind == "zone" {
+		return s.Spec.Zones
+	}
+	return strings.Fields(map[string]string{"cluster": s.Name, "region": s.Spec.Region, "provider": s.Spec.Provider}[kind])
+}
+
+// Domains lists the fleet's domains of one kind.
+func (m *Model) Domains(kind string) (names []string) {
+	for _, s := range m.Sites {
+		names = append(names, s.In(kind)...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// Down says, by cluster, whether it is down once some domains have failed. One that spans zones needs all of them to.
+func (m *Model) Down(kind string, failed []string) []bool {
+	down := make([]bool, len(m.Sites))
+	for i, s := range m.Sites {
+		down[i] = !s.Ready() || failed != nil && len(s.In(kind)) > 0 && !slices.ContainsFunc(s.In(kind), func(name string) bool { return !slices.Contains(failed, name) })
+	}
+	return down
+}

@@ -1,0 +1,59 @@
+package result
+
+// Story is what each step of a scenario leads to.
+type Story struct {
+	SchemaVersion int      `json:"schemaVersion"`
+	Assumptions   []string `json:"assumptions"`
+	Steps         []Step   `json:"steps"`
+	// Verdict is that of the expect steps together.
+	Verdict Verdict `json:"verdict"`
+}
+
+// Step is the fleet after one step, over every state that the earlier ones can leave.
+type Step struct {
+	Step      string    `json:"step"`
+	Workloads []Living  `json:"workloads"`
+	Findings  []Finding `json:"findings"`
+	// Verdict is set for an expect step.
+	Verdict Verdict `json:"verdict,omitempty"`
+}
+
+// Living is a workload's prediction, with what its pods do. Before is the replicas before the step.
+type Living struct {
+	Workload
+	// Serving counts the expected run's pods that run, old copies included. MinServing covers every run.
+	Serving    int64 `json:"serving"`
+	MinServing int64 `json:"minServing"`
+	// Stranded counts the replicas that are assigned to clusters that are down.
+	Stranded int64 `json:"stranded"`
+	// Changed is true if the step can make a difference to it.
+	Changed bool `json:"changed"`
+}
+
+// Sweep is what each of many failures would do, the worst first.
+type Sweep struct {
+	SchemaVersion int       `json:"schemaVersion"`
+	Assumptions   []string  `json:"assumptions"`
+	Failures      []Failure `json:"failures"`
+	Findings      []Finding `json:"findings"`
+}
+
+// Failure is one set of clusters, regions, zones or providers that fail together.
+type Failure struct {
+	Failed []string `json:"failed"`
+	// Lost is the most replicas that stop serving, by each workload's worst run.
+	Lost      int64      `json:"lost"`
+	Workloads []Survivor `json:"workloads"`
+	// Full has the clusters in which failover leaves pods pending.
+	Full []string `json:"full,omitempty"`
+}
+
+// Survivor is a workload that a failure can affect.
+type Survivor struct {
+	Ref
+	// Before and Serving are the fewest replicas that run before the failure, and once failover has done what it does.
+	Before  int64 `json:"before"`
+	Serving int64 `json:"serving"`
+	// Exact is false if Serving is only a bound.
+	Exact bool `json:"exact"`
+}
