@@ -69,6 +69,10 @@ func (r *run) seatAll(c *clusterSubnet, order func(x, y podCount) int) {
 		slices.SortStableFunc(pods, order)
 		progress := false
 		for _, p := range pods {
+			// In an overfull pool most pods fit nowhere, and that is quick to see.
+			if len(c.rooms) == 1 && !r.roomPalette.Value(r.nodes[c.Index].Only(r.marking)).Free.Holds(r.shape(c.Site, p.pod).Request) {
+				continue
+			}
 			if mode := c.spread(r.marking, p.pod, p.count); mode.count > 0 {
 				r.move(c, c.place, mode, 1)
 				progress = true

@@ -120,8 +120,8 @@ func (m *Model) resolve(ctx context.Context, w *Workload, rules *sync.Map) {
 		w.Why = "it is new"
 	} else if status == policy.Scheduled {
 		// A binding that is known to be settled is queued only if something touches it.
-		queued := !w.Binding.Settled || m.fleetChanges || m.Restarted || w.Template != nil && templateChanges(w)
-		w.Why = w.Rules.Trigger(&w.Spec, w.Binding.Applied, queued)
+		queued := !w.Binding.Settled || w.Template != nil && templateChanges(w)
+		w.Why = w.Rules.Trigger(&w.Spec, w.Binding.Applied, queued, m.fleetChanges || m.Restarted)
 	}
 	if status == policy.Scheduled && w.Why != "" {
 		w.Job = w.Rules.Job(w.Spec)

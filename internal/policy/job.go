@@ -133,13 +133,14 @@ func (j *Job) divides() bool {
 
 // Trigger says why the scheduler acts on a stored binding, or returns "" if it
 // leaves the binding as it is. applied is the placement that it last acted on.
-// queued is true if it looks at the binding even though none of that has changed.
-func (r *Rules) Trigger(s *Spec, applied *manifest.Placement, queued bool) string {
+// queued is true if it looks at the binding even though none of that has changed,
+// and clustersChange if it looks at those whose affinity matches some cluster.
+func (r *Rules) Trigger(s *Spec, applied *manifest.Placement, queued, clustersChange bool) string {
 	var assigned int64
 	terminating := false
 	for _, t := range s.Targets {
 		assigned += int64(t.Replicas)
-		terminating = terminating || r.fleet.Clusters[t.Cluster].Deleting
+		terminating = terminating || r.fleet.Clusters[t.Cluster].Deleting && (queued || r.watches(s.Group, t.Cluster))
 	}
 	switch {
 	case placementChanged(r.Placement, applied, s.Group):
@@ -148,12 +149,19 @@ func (r *Rules) Trigger(s *Spec, applied *manifest.Placement, queued bool) strin
 		return "its replica count differs from what is assigned"
 	case s.Fresh:
 		return "a reschedule was requested"
-	case (r.Strategy == manifest.Duplicated || !(&Job{Spec: *s, Rules: r}).divides()) && (queued || slices.ContainsFunc(s.Targets, func(t Target) bool { return t.Replicas != s.Replicas })):
+	case (r.Strategy == manifest.Duplicated || !(&Job{Spec: *s, Rules: r}).divides()) && (queued || clustersChange || slices.ContainsFunc(s.Targets, func(t Target) bool { return t.Replicas != s.Replicas })):
 		return "what is copied to each cluster is always scheduled again"
 	case terminating:
 		return "one of its clusters is being removed"
 	}
 	return ""
+}
+
+// watches reports whether a change to a cluster queues a binding. Karmada looks
+// only at the affinity in use, and so misses an overflow cluster that is removed.
+func (r *Rules) watches(inUse string, cluster int32) bool {
+	g := r.groups[max(0, slices.IndexFunc(r.groups, func(g group) bool { return g.name == inUse }))]
+	return slices.ContainsFunc(g.admitted, func(e entrant) bool { return e.cluster == cluster && e.tier == 0 })
 }
 
 // placementChanged overlooks edits to affinity groups other than the one in use.

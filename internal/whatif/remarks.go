@@ -35,6 +35,8 @@ func (s *simulation) idle(r round, st *step) (findings []result.Finding) {
 		note("a NoExecute taint evicts nothing without %s", lacks)
 	case evicting:
 		note("some workloads tolerate the taint; a wait step lets tolerationSeconds run out")
+	case st.Remove != nil:
+		note("some workloads stay, and hold up the removal: Karmada refuses them elsewhere, or does not notice because the cluster is outside their primary affinity")
 	case st.Taint != nil:
 		note("a NoSchedule taint keeps only new workloads out")
 	case st.Unhealthy != nil:
