@@ -102,14 +102,32 @@ func (s *simulation) survey(rounds []round) []result.Living {
 	return all
 }
 
+// keepDoubt covers the other orders of placing pods, which no world carries. While
+// a cluster stays crowded, pods that could have been the pending ones still can be.
+func keepDoubt(l *result.Living, was result.Living, crowded map[string]bool) {
+	for _, old := range was.Clusters {
+		if k := slices.IndexFunc(l.Clusters, func(c result.Cell) bool { return c.Name == old.Name }); k >= 0 && crowded[old.Name] && old.MaxPending > old.Pending {
+			more := max(0, min(old.MaxPending, max(l.Clusters[k].Effective, int64(l.Clusters[k].Max)))-l.Clusters[k].MaxPending)
+			l.Clusters[k].MaxPending, l.MinServing = l.Clusters[k].MaxPending+more, max(0, l.MinServing-more)
+		}
+	}
+}
+
 // compare sets what each workload had before a step, and whether it has changed.
 func compare(now, before []result.Living) {
 	earlier := map[result.Ref]result.Living{}
 	for _, l := range before {
 		earlier[l.Ref] = l
 	}
+	crowded := map[string]bool{}
+	for _, l := range now {
+		for _, c := range l.Clusters {
+			crowded[c.Name] = crowded[c.Name] || c.MaxPending > 0
+		}
+	}
 	for i := range now {
 		l, was := &now[i], earlier[now[i].Ref]
+		keepDoubt(l, was, crowded)
 		l.RemovedFrom = nil
 		for _, old := range was.Clusters {
 			if k := slices.IndexFunc(l.Clusters, func(c result.Cell) bool { return c.Name == old.Name }); k < 0 && old.Replicas > 0 {

@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -36,27 +37,38 @@ type Scenario struct {
 
 // step has exactly one of its fields.
 type step struct {
-	Apply     string           `json:"apply"`
-	Join      string           `json:"join"`
-	Delete    *target          `json:"delete"`
-	Scale     *scaling         `json:"scale"`
-	Fail      *place           `json:"fail"`
-	Recover   *place           `json:"recover"`
-	Taint     *tainting        `json:"taint"`
-	Untaint   *tainting        `json:"untaint"`
-	Label     *labelling       `json:"label"`
-	Remove    *place           `json:"remove"`
-	Rebalance *target          `json:"rebalance"`
-	Unhealthy *sickness        `json:"unhealthy"`
-	Complete  *target          `json:"complete"`
-	Load      *loading         `json:"load"`
-	Wait      *metav1.Duration `json:"wait"`
-	Expect    *check.RuleSet   `json:"expect"`
+	Apply     string         `json:"apply"`
+	Join      string         `json:"join"`
+	Delete    *target        `json:"delete"`
+	Scale     *scaling       `json:"scale"`
+	Fail      *place         `json:"fail"`
+	Recover   *place         `json:"recover"`
+	Taint     *tainting      `json:"taint"`
+	Untaint   *tainting      `json:"untaint"`
+	Label     *labelling     `json:"label"`
+	Remove    *place         `json:"remove"`
+	Rebalance *target        `json:"rebalance"`
+	Unhealthy *sickness      `json:"unhealthy"`
+	Complete  *target        `json:"complete"`
+	Load      *loading       `json:"load"`
+	Wait      *span          `json:"wait"`
+	Expect    *check.RuleSet `json:"expect"`
 
 	field, action string
 	source        manifest.Source
 	// objects is what Apply or Join names.
 	objects *manifest.Set
+}
+
+// span is a length of simulated time.
+type span struct{ time.Duration }
+
+// UnmarshalText reads a span such as 90s.
+func (s *span) UnmarshalText(text []byte) (err error) {
+	if s.Duration, err = time.ParseDuration(string(text)); err != nil {
+		return fmt.Errorf("must be a duration such as 90s, 10m or 2h, not %q", text)
+	}
+	return nil
 }
 
 type target struct {

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	policyv1 "github.com/karmada-io/api/policy/v1alpha1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/karmadapn/karmadapn/internal/check"
 	"github.com/karmadapn/karmadapn/internal/manifest"
@@ -135,7 +134,7 @@ func (s simulation) failOver(ctx context.Context, a *model.Analysis, down []bool
 		}
 		s.worlds[i] = w
 	}
-	rounds, err := s.advance(ctx, &step{Wait: &metav1.Duration{Duration: sweepHorizon}})
+	rounds, err := s.advance(ctx, &step{Wait: &span{sweepHorizon}})
 	for _, l := range s.survey(rounds) {
 		if i, touched := positions[l.Ref]; touched {
 			f.Workloads[i].Serving, f.Workloads[i].Exact = l.MinServing, l.Exact

@@ -93,12 +93,17 @@ func (p *plane) awaitSummaries() {
 	}
 }
 
-// awaitPlacement waits until the scheduler has dealt with just these workloads as they are now, and each member with its share.
+// awaitPlacement waits until the scheduler has dealt with these workloads, and each member with its share. Without any, it waits until none is left.
 func (p *plane) awaitPlacement(workloads fleetgen.Fleet) {
 	p.Helper()
 	p.await("the placement to finish", func() (bool, error) {
 		bindings := must(p.karmada.WorkV1alpha2().ResourceBindings("shop").List(p.Context(), all)).Items
-		if len(bindings) < len(workloads) || len(workloads) == 0 && len(bindings) > 0 {
+		unbound := slices.ContainsFunc(workloads, func(w fleetgen.Object) bool {
+			return !slices.ContainsFunc(bindings, func(b workv1.ResourceBinding) bool {
+				return b.Spec.Resource.Name == fleetgen.Dig(w, "metadata")["name"]
+			})
+		})
+		if unbound || len(workloads) == 0 && len(bindings) > 0 {
 			return false, fmt.Errorf("there are %d bindings", len(bindings))
 		}
 		for _, b := range bindings {

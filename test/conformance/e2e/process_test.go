@@ -86,10 +86,18 @@ func (h *host) write(name string, text []byte) string {
 	return h.path(name)
 }
 
+// lastPort is below the range that outgoing connections take theirs from, so a port stays free until its server starts.
+var lastPort = 20_000 + os.Getpid()%100*100
+
 func freePort() int {
-	listener := must(net.Listen("tcp", loopback+":0"))
-	defer func() { _ = listener.Close() }()
-	return listener.Addr().(*net.TCPAddr).Port
+	for {
+		lastPort++
+		if listener, err := net.Listen("tcp", fmt.Sprint(loopback, ":", lastPort)); err == nil && listener.Close() == nil {
+			return lastPort
+		} else if lastPort > 32_000 {
+			panic(err)
+		}
+	}
 }
 
 // run starts a program, which ends with the test, or with this process if that is killed.
