@@ -214,7 +214,7 @@ func (st *step) String() string {
 	case st.Load != nil:
 		words = append(words, "at", st.Load.Value.String())
 	case st.Wait != nil:
-		words = append(words, st.Wait.Duration.String())
+		words = append(words, st.Wait.String())
 	}
 	return strings.Join(slices.DeleteFunc(words, func(w string) bool { return w == "" }), " ")
 }
