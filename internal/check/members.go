@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/model"
 )
@@ -36,7 +35,7 @@ func (f *findings) inMembers(w *model.Workload) {
 
 func (f *findings) rescue(w *model.Workload, cluster string, r model.Rescue) {
 	if len(r.Victims) > 0 {
-		f.add(MayPreempt, w, w.Source, "up to %d of its pods may have to preempt others to run in %s; the possible victims are %s", r.Pods, cluster, model.Enumerate(slices.Clone(r.Victims), "workloads"))
+		f.add(MayPreempt, w, w.Source, "up to %d of its pods may have to preempt others to run in %s; the possible victims are %s", r.Pods, cluster, model.Enumerate(r.Victims, "workloads"))
 	}
 	switch {
 	case r.Grows && r.Nodes > 0:

@@ -117,7 +117,7 @@ func (f *findings) unmodelledEstimators() {
 
 func (f *findings) onEvictingCluster(w *model.Workload) bool {
 	for _, t := range f.Expected(w).Targets {
-		if slices.ContainsFunc(f.Sites[t.Cluster].Spec.Taints, func(t corev1.Taint) bool { return t.Effect == corev1.TaintEffectNoExecute }) {
+		if f.Sites[t.Cluster].Evicts() {
 			return true
 		}
 	}

@@ -2,7 +2,8 @@ package model
 
 import (
 	"slices"
-	"strings"
+
+	policyv1 "github.com/karmada-io/api/policy/v1alpha1"
 )
 
 // DomainKinds are the things that can fail as a whole.
@@ -10,10 +11,7 @@ var DomainKinds = []string{"cluster", "region", "zone", "provider"}
 
 // In returns the domains of one kind that a cluster is in.
 func (s *Site) In(kind string) []string {
-	if kind == "zone" {
-		return s.Spec.Zones
-	}
-	return strings.Fields(map[string]string{"cluster": s.Name, "region": s.Spec.Region, "provider": s.Spec.Provider}[kind])
+	return s.Domains(policyv1.SpreadFieldValue(kind))
 }
 
 // Domains lists the fleet's domains of one kind.

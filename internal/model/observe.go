@@ -31,7 +31,7 @@ func (a *Analysis) Allows(w *Workload, seen result.Outcome) bool {
 	return len(shares) == 0 && slices.ContainsFunc(p.Statuses.List(), func(s policy.Status) bool { return s.String() == seen.Status })
 }
 
-// CountWaiting counts, by workload and member, the pods that have no node. A workload gets an entry for each member that has a pod of its.
+// CountWaiting counts, by workload and member, the pods that have no node. Each member with any pod of a workload has an entry.
 func (m *Model) CountWaiting(pods []*manifest.Pod) map[*Workload]map[string]int64 {
 	owners, counts := m.newOwners(pods), map[*Workload]map[string]int64{}
 	for _, pod := range pods {

@@ -126,3 +126,8 @@ func (f *Fleet) Under(release plane.Release) *Fleet {
 	other.Plane.Release = release
 	return other
 }
+
+// Evicts reports whether the cluster has a NoExecute taint.
+func (c *Cluster) Evicts() bool {
+	return slices.ContainsFunc(c.Spec.Taints, func(t corev1.Taint) bool { return t.Effect == corev1.TaintEffectNoExecute })
+}

@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/model"
 	"github.com/karmadapn/karmadapn/internal/result"
@@ -40,7 +38,7 @@ func (d *doubts) after(a *model.Analysis, dropping bool) *doubts {
 
 func mayBeEvicted(a *model.Analysis, predictions []result.Living) bool {
 	return slices.ContainsFunc(a.Sites, func(s *model.Site) bool {
-		evicts := a.Plane.EvictionLacks() == "" && slices.ContainsFunc(s.Spec.Taints, func(t corev1.Taint) bool { return t.Effect == corev1.TaintEffectNoExecute })
+		evicts := a.Plane.EvictionLacks() == "" && s.Evicts()
 		return (evicts || s.Deleting) && slices.ContainsFunc(predictions, func(l result.Living) bool {
 			return l.ElsewhereMax > 0 || slices.ContainsFunc(l.Clusters, func(c result.Cell) bool { return c.Name == s.Name })
 		})

@@ -23,14 +23,14 @@ func (s *simulation) idle(r round, st *step) (findings []result.Finding) {
 	})
 	outage, lacks := st.Fail != nil && st.Fail.Node == "", s.Plane.EvictionLacks()
 	tainted := outage && slices.ContainsFunc(r.Sites, func(site *model.Site) bool {
-		return st.Fail.has(site.Cluster.Cluster) && slices.ContainsFunc(site.Spec.Taints, func(t corev1.Taint) bool { return t.Effect == corev1.TaintEffectNoExecute })
+		return st.Fail.has(site.Cluster.Cluster) && site.Evicts()
 	})
 	switch evicting := tainted || st.Taint != nil && st.Taint.Effect == corev1.TaintEffectNoExecute; {
 	case st.Recover != nil && st.Recover.Node == "":
 		note("divided workloads do not move back by themselves; a rebalance step does that")
 	case !stays:
 	case outage && !tainted:
-		note("an outage adds only a NoSchedule taint. Moving workloads needs %sa ClusterTaintPolicy that adds a NoExecute one", strings.TrimPrefix(lacks+" and ", " and "))
+		note("an outage adds only a NoSchedule taint. Moving workloads needs %s one", failoverNeeds(lacks))
 	case evicting && lacks != "":
 		note("a NoExecute taint evicts nothing without %s", lacks)
 	case evicting:
@@ -46,6 +46,11 @@ func (s *simulation) idle(r round, st *step) (findings []result.Finding) {
 		note("the descheduler does nothing without --enable-scheduler-estimator")
 	}
 	return findings
+}
+
+// failoverNeeds names what an outage needs to evict, given the missing switches, up to the word for a taint.
+func failoverNeeds(lacks string) string {
+	return strings.TrimPrefix(lacks+" and a ClusterTaintPolicy that adds a NoExecute", " and ")
 }
 
 // leftBehind warns of the volumes in a cluster that is being removed.

@@ -129,14 +129,13 @@ func ReadScenario(ctx context.Context, name string, reader *manifest.Reader) (*S
 	if s.file = reader.ReadOwnFile(name, s); s.file.Err() == nil && len(s.Steps) == 0 {
 		s.file.Reject("steps", "is required")
 	}
-	for i := 0; s.file.Err() == nil && i < len(s.Steps); i++ {
-		s.Steps[i] = cmp.Or(s.Steps[i], &step{})
-	}
 	if err := s.file.Err(); err != nil {
 		return nil, err
 	}
 	var problems manifest.Problems
-	for i, st := range s.Steps {
+	for i := range s.Steps {
+		st := cmp.Or(s.Steps[i], &step{})
+		s.Steps[i] = st
 		st.field = fmt.Sprintf("steps[%d]", i)
 		if actions := st.actions(); len(actions) == 1 {
 			st.action, st.source, st.field = actions[0], s.file.At(st.field), st.field+"."+actions[0]

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
-	"strings"
 	"time"
 
 	policyv1 "github.com/karmada-io/api/policy/v1alpha1"
@@ -74,7 +73,7 @@ func Sweep(ctx context.Context, a *model.Analysis, o Sweeping) (*result.Sweep, e
 		}
 		sweep.Assumptions = append(sweep.Assumptions, "Failover is given an hour")
 	} else {
-		sweep.Assumptions = append(sweep.Assumptions, "Nothing moves after a failure: that needs "+strings.TrimPrefix(lacks+" and ", " and ")+"a ClusterTaintPolicy that adds a NoExecute taint")
+		sweep.Assumptions = append(sweep.Assumptions, "Nothing moves after a failure: that needs "+failoverNeeds(lacks)+" taint")
 	}
 	if o.Domain == "zone" && slices.ContainsFunc(a.Sites, func(s *model.Site) bool { return len(s.Spec.Zones) > 1 }) {
 		sweep.Assumptions = append(sweep.Assumptions, "A cluster that spans zones keeps all its pods unless all its zones fail; a fail step of a scenario follows its Nodes")
