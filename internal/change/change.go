@@ -78,11 +78,7 @@ func Evaluate(ctx context.Context, s Sides) (*Change, error) {
 		return nil, problems
 	}
 	s.Options.Restarted = s.Options.Plane != s.BaseOptions.Plane
-	m, err := model.Build(ctx, set, s.Options)
-	if err != nil {
-		return nil, err
-	}
-	c.Head, err = m.Analyse(ctx)
+	c.Head, err = model.Predict(ctx, set, s.Options)
 	return c, err
 }
 

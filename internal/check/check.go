@@ -21,6 +21,8 @@ type Options struct {
 	AllowUndecided bool
 	// MaxStateAge is the oldest snapshot that can decide a check, or 0 for any.
 	MaxStateAge time.Duration
+	// Failover tries every failure of some domains of one kind, for the rule survives.
+	Failover func(ctx context.Context, a *model.Analysis, kind string, count int) (*result.Sweep, error)
 	// More has findings that were made elsewhere.
 	More []result.Finding
 }
@@ -33,6 +35,7 @@ func Run(ctx context.Context, a *model.Analysis, o Options) *result.Check {
 	}
 	j.list = slices.Concat(NewAdvisories(a, o.Base), AboutState(a, o.MaxStateAge), o.More)
 	j.judge(ctx)
+	j.afterFailover(ctx, o)
 	if o.Base == nil {
 		j.unusedRules()
 	}

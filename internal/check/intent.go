@@ -83,7 +83,7 @@ func (in intent) conditions(r *userRule) []condition {
 	if r.Placement != nil {
 		list = append(list, in.exactly(r.Placement))
 	}
-	if r.Survives != nil {
+	if r.Survives != nil && !in.FailsOver() {
 		list = append(list, in.surviving(r.Survives))
 	}
 	if r.program != nil {

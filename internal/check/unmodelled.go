@@ -3,6 +3,9 @@ package check
 import (
 	"maps"
 	"slices"
+	"time"
+
+	"github.com/karmadapn/karmadapn/internal/control"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -20,8 +23,6 @@ func (f *findings) unmodelled() {
 			f.add(NotModelled, t, t.Source, "it has workloads scheduled afresh, which a rebalance step of whatif shows")
 		case kind == "policy.karmada.io/ClusterTaintPolicy" && !f.Plane.On(plane.Failover):
 			f.add(IneffectiveField, t, t.Source, "it does nothing without the feature gate %s", plane.Failover)
-		case kind == "policy.karmada.io/ClusterTaintPolicy" && !t.Stored && !f.OverTime && slices.ContainsFunc(f.Sites, func(s *model.Site) bool { return !s.Ready() }):
-			f.add(NotModelled, t, t.Source, "it may taint the clusters that are not Ready, which only whatif follows")
 		}
 	}
 	f.unmodelledEstimators()
@@ -34,7 +35,7 @@ func (f *findings) unmodelled() {
 
 func (f *findings) unmodelledWorkload(w *model.Workload) {
 	if !f.OverTime && f.Plane.EvictionLacks() == "" && f.onEvictingCluster(w) {
-		f.add(NotModelled, w, w.Source, "it is on a cluster with a NoExecute taint, and only whatif follows evictions")
+		f.add(NotModelled, w, w.Source, "it goes to a cluster with a NoExecute taint, and only whatif follows what happens then")
 	}
 	if hooks := f.Interpreters.Webhook(w.Header); hooks != nil {
 		f.add(NotModelled, w, w.Source, "Karmada asks the webhook of %s for its replicas, which cannot be done here", hooks)
@@ -117,7 +118,7 @@ func (f *findings) unmodelledEstimators() {
 
 func (f *findings) onEvictingCluster(w *model.Workload) bool {
 	for _, t := range f.Expected(w).Targets {
-		if f.Sites[t.Cluster].Evicts() {
+		if _, evicts := control.Tolerance(f.Sites[t.Cluster].Cluster.Cluster, &w.Claim.Policy.Spec.Placement, time.Time{}); evicts {
 			return true
 		}
 	}

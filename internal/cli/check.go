@@ -14,6 +14,7 @@ import (
 	"github.com/karmadapn/karmadapn/internal/model"
 	"github.com/karmadapn/karmadapn/internal/report"
 	"github.com/karmadapn/karmadapn/internal/result"
+	"github.com/karmadapn/karmadapn/internal/whatif"
 )
 
 // judging is the flags that say what a check judges by.
@@ -30,7 +31,7 @@ func addJudging(cmd *cobra.Command) *judging {
 }
 
 func (j *judging) options(limits manifest.Limits) (o check.Options, err error) {
-	o = check.Options{Rules: &check.RuleSet{}, FailOn: result.Severity(j.failOn), AllowUndecided: j.undecided == "warn"}
+	o = check.Options{Rules: &check.RuleSet{}, FailOn: result.Severity(j.failOn), AllowUndecided: j.undecided == "warn", Failover: whatif.SweepAll}
 	switch {
 	case !slices.Contains([]string{"error", "warning", "note", "never"}, j.failOn):
 		err = fmt.Errorf("--fail-on %q is not one of error, warning, note, never", j.failOn)

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/karmadapn/karmadapn/internal/model"
 	"github.com/karmadapn/karmadapn/internal/report"
 	"github.com/karmadapn/karmadapn/internal/result"
+	"github.com/karmadapn/karmadapn/internal/whatif"
 )
 
 // Counting can go much further than drawing or predicting.
@@ -22,6 +24,7 @@ const (
 type graphCommand struct {
 	in                                  *input
 	out                                 *output[result.GraphStats]
+	scenario                            string
 	dot, mermaid, stats, markings, full bool
 }
 
@@ -41,6 +44,8 @@ func newGraph(s *session) *cobra.Command {
 	f.BoolVar(&g.stats, "stats", false, "write only the sizes")
 	f.BoolVar(&g.markings, "markings", false, "show the graph of markings in place of the net")
 	f.BoolVar(&g.full, "full", false, "with --markings, turn the reductions off")
+	f.StringVar(&g.scenario, "scenario", "", "add the controllers, and the steps in this `FILE`")
+	cmd.MarkFlagsMutuallyExclusive("scenario", "full")
 	cmd.MarkFlagsMutuallyExclusive("dot", "mermaid", "stats")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if g.full && !g.markings {
@@ -63,6 +68,8 @@ func (g *graphCommand) run(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
+	case g.scenario != "":
+		return g.overTime(ctx, m)
 	case g.markings:
 		return g.explore(ctx, m)
 	case g.stats:
@@ -85,6 +92,34 @@ func (g *graphCommand) explore(ctx context.Context, m *model.Model) error {
 		defer g.in.notice("the search was cut short; raise --max-markings for the true counts")
 	}
 	return g.out.write(markings.Stats)
+}
+
+func (g *graphCommand) overTime(ctx context.Context, m *model.Model) error {
+	scenario, err := whatif.ReadScenario(ctx, g.scenario, g.in.reader)
+	if err != nil {
+		return err
+	}
+	outline, err := whatif.Outline(ctx, m, scenario)
+	if err != nil {
+		return err
+	}
+	stats, diagram := result.GraphStats{Places: len(outline.Places), Transitions: len(outline.Transitions)}, report.NetDiagram(outline)
+	if g.markings {
+		m.MaxMarkings = max(m.MaxMarkings, model.DefaultMaxMarkings)
+		tree, all, err := whatif.Markings(ctx, m, scenario)
+		if err != nil {
+			return err
+		}
+		stats.Markings, stats.Edges, stats.CutShort, diagram = len(tree.Markings), len(tree.Edges), !all, report.MarkingDiagram(tree)
+		stats.Final = len(slices.DeleteFunc(tree.Markings, func(n result.MarkingNode) bool { return !n.Final }))
+	}
+	switch {
+	case g.stats:
+		return g.out.write(stats)
+	case stats.CutShort || stats.Markings > g.in.maxMarkings:
+		return errors.New("the scenario has too many states to draw; use --stats, or fewer workloads")
+	}
+	return g.draw(diagram)
 }
 
 func (g *graphCommand) draw(d *report.Diagram) error {

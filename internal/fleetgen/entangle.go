@@ -114,3 +114,14 @@ func WithDaemonSet(seed uint64, fleet Fleet) Fleet {
 	}
 	return append(fleet, d, Policy(d, Object{}))
 }
+
+// Drained puts a NoExecute taint on about half of a fleet's clusters.
+func Drained(seed uint64, fleet Fleet) Fleet {
+	d := newDice(seed + 77)
+	for _, o := range fleet {
+		if o["kind"] == "Cluster" && d.chance(50) {
+			Dig(o, "spec")["taints"] = List{Object{"key": "drain", "effect": "NoExecute"}}
+		}
+	}
+	return fleet
+}

@@ -211,3 +211,13 @@ func nodesOf(member string, machines []machine) Fleet {
 	}
 	return objects
 }
+
+// TaintPolicy returns a ClusterTaintPolicy that evicts from a cluster while it is not Ready.
+func TaintPolicy() Object {
+	ready := func(operator string) List {
+		return List{Object{"conditionType": "Ready", "operator": operator, "statusValues": List{"True"}}}
+	}
+	return Object{"apiVersion": "policy.karmada.io/v1alpha1", "kind": "ClusterTaintPolicy", "metadata": Object{"name": "down"}, "spec": Object{
+		"addOnConditions": ready("NotIn"), "removeOnConditions": ready("In"), "taints": List{Object{"key": "down", "effect": "NoExecute"}},
+	}}
+}

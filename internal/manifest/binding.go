@@ -17,6 +17,9 @@ type Binding struct {
 	Applied *Placement
 	// Settled is true of a predicted binding that the scheduler has finished with.
 	Settled bool
+	// NewEvictions counts the last eviction tasks, which the scheduler has yet to see. Purged names the clusters whose tasks have ended.
+	NewEvictions int
+	Purged       []string
 }
 
 // BindingSpec is Karmada's, with a Placement that has overflow affinities.

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	clusterv1 "github.com/karmada-io/api/cluster/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -17,6 +20,8 @@ type Cluster struct {
 	Header
 	Spec   clusterv1.ClusterSpec
 	Status clusterv1.ClusterStatus
+	// LastReport is set while a simulated cluster is down. It is the summary that Karmada still has, while Status moves on.
+	LastReport *clusterv1.ResourceSummary
 }
 
 const maxClusterName = 48
@@ -99,7 +104,7 @@ func DefaultModels() []clusterv1.ResourceModel {
 
 // inherit keeps what Karmada itself has written into the stored cluster.
 func (c *Cluster) inherit(stored *Cluster) {
-	c.Status = stored.Status
+	c.Status, c.LastReport = stored.Status, stored.LastReport
 	if len(c.Spec.ResourceModels) == 0 {
 		c.Spec.ResourceModels = stored.Spec.ResourceModels
 	}
@@ -109,4 +114,14 @@ func (c *Cluster) inherit(stored *Cluster) {
 			c.Spec.Taints = append(slices.Clip(c.Spec.Taints), taint)
 		}
 	}
+}
+
+// Ready reports the Ready condition. A typed cluster with no conditions is Ready.
+func (c *Cluster) Ready() bool {
+	return len(c.Status.Conditions) == 0 || meta.IsStatusConditionPresentAndEqual(c.Status.Conditions, clusterv1.ClusterConditionReady, metav1.ConditionTrue)
+}
+
+// Evicts reports whether the cluster has a NoExecute taint.
+func (c *Cluster) Evicts() bool {
+	return slices.ContainsFunc(c.Spec.Taints, func(t corev1.Taint) bool { return t.Effect == corev1.TaintEffectNoExecute })
 }

@@ -32,6 +32,7 @@ func (a *Analysis) keepsNodes(s *Site) bool { return !s.Member.Pool || s.Quotas 
 
 // after is the state that a finished run leaves.
 func (r *run) after(deleted map[manifest.Key]bool) *manifest.Set {
+	r.purge(deleted)
 	rewritten := map[manifest.Key]manifest.Object{}
 	var created []manifest.Object
 	// vacated is true of a workload whose pods go with it.
@@ -87,6 +88,18 @@ func (r *run) after(deleted map[manifest.Key]bool) *manifest.Set {
 	return next
 }
 
+// purge finds the evicted copies that go: those whose tasks have ended, or will have if no caller follows them.
+func (r *run) purge(deleted map[manifest.Key]bool) {
+	r.purged = map[seat]int32{}
+	for _, w := range r.Workloads {
+		for _, t := range w.Evictions {
+			if deleted[w.Key] || slices.Contains(w.Binding.Purged, r.Sites[t.Cluster].Name) || !r.OverTime && slices.Contains(w.Spec.Leaving, t) {
+				r.purged[seat{oldPod(w), t.Cluster}] = t.Replicas
+			}
+		}
+	}
+}
+
 // lingering keeps a deleted override for one step, since it made what the members still have.
 func lingering(o *manifest.Override) manifest.Object {
 	if o.Deleting {
@@ -127,7 +140,9 @@ func (r *run) bindingAfter(w *Workload) *manifest.Binding {
 	}
 	b.Annotations, b.Settled = withClaim(b.Annotations, w.Claim.Policy), true
 	o := r.outcomes[w.Index]
-	b.Spec.Resource.UID = cmp.Or(b.Spec.Resource.UID, w.tieOf(o))
+	if b.NewEvictions, b.Purged = 0, nil; !r.opensTies {
+		b.Spec.Resource.UID = cmp.Or(b.Spec.Resource.UID, w.tieOf(o))
+	}
 	b.Spec.GracefulEvictionTasks = slices.DeleteFunc(slices.Clone(b.Spec.GracefulEvictionTasks), func(task workv1.GracefulEvictionTask) bool {
 		cluster, _ := r.Fleet.Find(task.FromCluster)
 		_, purged := r.purged[seat{oldPod(w), cluster}]
@@ -188,7 +203,7 @@ func (r *run) clusterAfter(s *Site, changes []shapeCount, rooms []member.Room, d
 	if c.Deleting = c.Deleting || deleted; c.Status.ResourceSummary == nil || len(changes) == 0 {
 		return c
 	}
-	space, summary := r.Fleet.Space, r.takeIn(s.Summary, changes)
+	space, summary := r.Fleet.Space, r.takeIn(s.Actual, changes)
 	status := &clusterv1.ResourceSummary{Allocatable: c.Status.ResourceSummary.Allocatable, AllocatableModelings: c.Status.ResourceSummary.AllocatableModelings}
 	status.Allocated = space.List(space.Vector(status.Allocatable).Plus(summary.Free, -1))
 	if s.Graded() {

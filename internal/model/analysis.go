@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/policy"
 	"github.com/karmadapn/karmadapn/internal/resources"
 )
@@ -16,6 +17,8 @@ type Analysis struct {
 	// Growth returns, by cluster, what the expected run adds to the summary's use.
 	Growth func() []resources.Vector
 
+	// slack is by cluster, or nil.
+	slack []*Slack
 	// stuck bounds, by cluster, how many pods of each shape can be left pending.
 	stuck         []stuckPods
 	heaviest      []load
@@ -48,7 +51,11 @@ type Prospect struct {
 // parts, and each that is small enough is explored. Pods are placed last, in
 // each cluster on its own.
 func (m *Model) Analyse(ctx context.Context) (*Analysis, error) {
-	a := &Analysis{Model: m, Prospects: make([]Prospect, len(m.Workloads))}
+	return m.AnalyseWithin(ctx, nil)
+}
+
+func (a *Analysis) analyse(ctx context.Context) (*Analysis, error) {
+	a.Prospects = make([]Prospect, len(a.Workloads))
 	a.Growth, a.expectedLoads = sync.OnceValue(a.sumGrowth), sync.OnceValue(a.sumExpectedLoads)
 	a.bound(ctx)
 	if err := ctx.Err(); err != nil {
@@ -109,4 +116,13 @@ func (a *Analysis) Targeted(w *Workload, slot int) (always, ever bool) {
 		}
 	}
 	return always, ever
+}
+
+// Predict builds the model of a set and analyses it.
+func Predict(ctx context.Context, set *manifest.Set, options Options) (*Analysis, error) {
+	m, err := Build(ctx, set, options)
+	if err != nil {
+		return nil, err
+	}
+	return m.Analyse(ctx)
 }

@@ -56,7 +56,7 @@ func (a *Analysis) bound(ctx context.Context) {
 
 // meetsChange reports whether the estimates that w reads can differ from the first ones.
 func (a *Analysis) meetsChange(w *Workload) bool {
-	return w.Active() && (a.Timing != Burst || a.assumes())
+	return w.Active() && (a.Timing != Burst || a.assumes() || a.slack != nil || w.unlisted())
 }
 
 // isLoose is true of a workload that can vary in ways that a box of estimates does not describe.

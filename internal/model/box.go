@@ -93,6 +93,9 @@ func (b *boxer) estimates(fleet *policy.Fleet, s *Site, on *pressure, d policy.D
 		worst, best := on.regrading.fits(s.Models, d, b.taken[resources.Pods], b.freed[resources.Pods])
 		fewest, most = min(fewest, worst), max(most, best)
 	}
+	if on.roomier {
+		most = resources.Unlimited
+	}
 	if fewest -= firstFitLoss(s.Models, d, b.held, on.largest); most >= resources.Unlimited && b.held[resources.Pods] > 0 {
 		fewest = 0
 	}

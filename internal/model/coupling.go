@@ -34,6 +34,18 @@ func (w *Workload) Coupled() bool {
 	return w.Job != nil && slices.ContainsFunc(w.circles, func(c *circle) bool { return c.movers > 1 })
 }
 
+// InCircle reports whether w is in an affinity group, or under a quota that can run out.
+func (w *Workload) InCircle() bool { return w.circles != nil }
+
+// WithPeers returns w and the workloads whose bindings bear on its own.
+func (w *Workload) WithPeers() []*Workload {
+	peers := []*Workload{w}
+	for _, c := range w.circles {
+		peers = append(peers, c.members...)
+	}
+	return peers
+}
+
 // UnderQuota reports whether w's namespace has an enforced quota that can run out.
 func (w *Workload) UnderQuota() bool {
 	return slices.ContainsFunc(w.circles, func(c *circle) bool { return c.quotas != nil })

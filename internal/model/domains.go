@@ -30,3 +30,6 @@ func (m *Model) Down(kind string, failed []string) []bool {
 	}
 	return down
 }
+
+// FailsOver reports whether an outage can evict anything.
+func (m *Model) FailsOver() bool { return m.failsOver }

@@ -2,10 +2,8 @@ package model
 
 import (
 	"context"
-	"math"
 	"slices"
 
-	workv1 "github.com/karmada-io/api/work/v1alpha2"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/karmadapn/karmadapn/internal/manifest"
@@ -20,7 +18,9 @@ type Ending []*policy.Outcome
 // expected one first. If there are more than limit, all is false and it has only that one.
 func (a *Analysis) Endings(ctx context.Context, limit int) (endings []Ending, all bool) {
 	expected := Ending(a.expected.outcomes)
-	endings = []Ending{expected}
+	if endings = []Ending{expected}; slices.ContainsFunc(a.Prospects, func(p Prospect) bool { return !p.Exact }) {
+		return endings, false
+	}
 	if slices.ContainsFunc(a.Workloads, func(w *Workload) bool { return slices.Contains(a.Varies(w), "order") }) {
 		if found := a.searchEndings(ctx); found != nil && len(found) <= limit {
 			return append(endings, slices.DeleteFunc(found, func(e Ending) bool { return slices.EqualFunc(e, expected, (*policy.Outcome).Same) })...), true
@@ -73,8 +73,8 @@ func (a *Analysis) searchEndings(ctx context.Context) (endings []Ending) {
 // Rest is one ending, with its pods placed.
 type Rest struct{ *run }
 
-// Rest fires the net to an ending, and lets the clusters settle.
-func (a *Analysis) Rest(ending Ending) Rest {
+// Rest fires the net to an ending, and lets the clusters settle. With keepTies, later ties will fall as this ending's did.
+func (a *Analysis) Rest(ending Ending, keepTies bool) Rest {
 	s := scope{timing: Burst, waiting: singles(a.Workloads), clusters: make([]detail, len(a.Sites)), record: true, once: true, watch: func(*Workload) []int32 { return nil }}
 	for i, site := range a.Sites {
 		if a.keepsNodes(site) {
@@ -82,6 +82,7 @@ func (a *Analysis) Rest(ending Ending) Rest {
 		}
 	}
 	r := a.newPetri(s).newRun()
+	r.opensTies = !keepTies
 	for _, w := range a.Workloads {
 		r.outcomes[w.Index] = ending[w.Index]
 		fire(r, r.propagate[w], propagation{decision: r.decide(w, ending[w.Index])})
@@ -102,63 +103,13 @@ func (r Rest) Waiting(w *Workload, cluster int32) int64 {
 	return r.pending[cluster].Count(r.marking, oldPod(w)) + r.pending[cluster].Count(r.marking, newPod(w))
 }
 
-// State returns what the control plane then holds. The copies that evictions
-// have left behind are removed from the clusters for which purges is true.
-func (r Rest) State(deleted map[manifest.Key]bool, purges func(w *Workload, task Eviction) bool) *manifest.Set {
-	r.purged = map[seat]int32{}
-	for _, w := range r.Workloads {
-		for _, task := range w.Evictions {
-			if deleted[w.Key] || purges(w, task) {
-				r.purged[seat{oldPod(w), task.Cluster}] = task.Target.Replicas
-			}
-		}
-	}
-	return r.after(deleted)
-}
-
-// Eviction is a copy of a workload that is on its way out of a cluster.
-type Eviction struct {
-	policy.Target
-	*workv1.GracefulEvictionTask
-}
+// State returns what the control plane then holds, with some workloads deleted.
+func (r Rest) State(deleted map[manifest.Key]bool) *manifest.Set { return r.after(deleted) }
 
 // tieOf returns a UID that breaks ties as in an outcome, or "" if the outcome does not tell.
 func (w *Workload) tieOf(o *policy.Outcome) types.UID {
-	if i := slices.Index(w.First, o); len(w.Ties) == 2 && len(w.First) == 2 && i >= 0 {
+	if i := slices.Index(w.First, o); len(w.Ties) == 2 && len(w.First) == 2 && i >= 0 && !w.Job.Staged() {
 		return types.UID(w.Ties[i].UID())
 	}
 	return ""
-}
-
-// Serving bounds from below the pods of w that run outside some clusters.
-func (a *Analysis) Serving(w *Workload, down []bool) (least int64) {
-	p := &a.Prospects[w.Index]
-	running := func(slot int, share int32, isTarget bool) int64 {
-		if down[w.Reach[slot]] || !isTarget || w.Delivery(w.Reach[slot]).Idle {
-			return 0
-		}
-		return max(0, w.Effective(w.Reach[slot], share, true)-a.MaxPending(w, slot))
-	}
-	if p.Exact {
-		least = math.MaxInt64
-		for _, o := range p.Outcomes {
-			var pods int64
-			for _, t := range o.Targets {
-				slot, _ := slices.BinarySearch(w.Reach, t.Cluster)
-				share, _ := o.Range(t.Cluster)
-				pods += running(slot, share, share > 0 || o.Draw == nil)
-			}
-			least = min(least, pods)
-		}
-		return least
-	}
-	// Either each cluster has its least, or the total is whole less the most that can be lost.
-	whole := int64(w.Spec.Replicas)
-	for slot, span := range p.Spans {
-		least, whole = least+running(slot, span.Min, span.Min > 0), whole-int64(span.Max)+running(slot, span.Max, span.Max > 0)
-	}
-	if p.Statuses.AnyRefused() || w.deliveries != nil || w.delivery.Fixed != nil || w.delivery.Idle {
-		return least
-	}
-	return max(least, whole)
 }

@@ -29,11 +29,18 @@ func (m *Model) plainNet() *petri {
 // Outline describes the net in its first marking.
 func (m *Model) Outline() net.Outline {
 	n := m.plainNet()
+	if m.upper != nil {
+		return m.upper.Outline(n.net.Outline(n.start))
+	}
 	return n.net.Outline(n.start)
 }
 
 // NetSize counts the net's places and transitions.
 func (m *Model) NetSize() result.GraphStats {
+	if m.upper != nil {
+		o := m.Outline()
+		return result.GraphStats{Places: len(o.Places), Transitions: len(o.Transitions)}
+	}
 	var stats result.GraphStats
 	stats.Places, stats.Transitions = m.plainNet().net.Size()
 	return stats

@@ -80,6 +80,12 @@ func extended(t testing.TB, seed uint64, fleet fleetgen.Fleet, o Options) (fleet
 		return fleetgen.Overridden(seed, fleet), o
 	case 10:
 		return fleetgen.WithDaemonSet(seed, fleet), o
+	case 3, 6:
+		var err error
+		if o.Plane, err = plane.New(plane.Latest, []string{"Failover=true"}, plane.Switches{NoExecuteEviction: true}); err != nil {
+			t.Fatal(err)
+		}
+		return fleetgen.Drained(seed, fleet), o
 	case 13:
 		o.Plane.SchedulerEstimator = true
 	}

@@ -12,6 +12,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/karmadapn/karmadapn/internal/control"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/karmadapn/karmadapn/internal/interpret"
@@ -53,7 +55,7 @@ type Options struct {
 	FollowUse bool
 	// Restarted is true if the scheduler looks at every binding, as after an upgrade or a change to a cluster.
 	Restarted bool
-	// OverTime is true if the caller does the work of the controllers that evict and autoscale.
+	// OverTime is true if the caller runs the upper page of the net: the controllers that evict and autoscale.
 	OverTime bool
 	// Unborn has, by cluster, the nodes that an autoscaler can add.
 	Unborn map[string][]*manifest.Node
@@ -67,7 +69,8 @@ func DefaultOptions() Options {
 // Model is a set of manifests, resolved. It does not change once built.
 type Model struct {
 	Options
-	Set          *manifest.Set
+	// Set is Input once taints have evicted what they will.
+	Input, Set   *manifest.Set
 	Fleet        *policy.Fleet
 	Claims       *policy.Claims
 	Interpreters *interpret.Set
@@ -77,8 +80,11 @@ type Model struct {
 	// Sites is by cluster.
 	Sites []*Site
 
+	// upper is set if taints act on the input before it is scheduled.
+	upper *control.State
 	// fleetChanges is true if a cluster is added or edited, which queues bindings.
 	fleetChanges bool
+	failsOver    bool
 	objects      map[manifest.Key]manifest.Object
 	shapes       member.Shapes
 	tracker      *member.Tracker
@@ -97,7 +103,11 @@ var (
 
 // Build resolves what the control plane holds once the manifests are applied.
 func Build(ctx context.Context, set *manifest.Set, options Options) (*Model, error) {
-	m := &Model{Options: options, Set: set, objects: set.ByKey(), Interpreters: interpret.NewSet(options.Plane, set)}
+	m := &Model{Options: options, Input: set, Interpreters: interpret.NewSet(options.Plane, set)}
+	if !m.OverTime {
+		m.upper, set = control.Evicted(m.Plane, set)
+	}
+	m.Set, m.objects, m.failsOver = set, set.ByKey(), control.FailsOver(m.Plane, set)
 	clusters, nodes := manifest.All[*manifest.Cluster](set), manifest.All[*manifest.Node](set)
 	if len(clusters) == 0 {
 		return nil, ErrNoClusters
@@ -117,7 +127,7 @@ func Build(ctx context.Context, set *manifest.Set, options Options) (*Model, err
 	if err := m.addSites(nodes, manifest.All[*manifest.Pod](set)); err != nil {
 		return nil, err
 	}
-	m.fleetChanges = slices.ContainsFunc(clusters, func(c *manifest.Cluster) bool {
+	m.fleetChanges = m.upper != nil || slices.ContainsFunc(clusters, func(c *manifest.Cluster) bool {
 		return !c.Stored && (c.Before == nil || manifest.Changes(&c.Header, c.Before.Head()))
 	})
 	m.addWorkloads(ctx, bindings)

@@ -145,6 +145,9 @@ func (a *Analysis) split(sensitive []*Workload, follow func(*Site) bool) []*part
 
 // search explores a part, unless it looks too large, and reports whether it saw everything.
 func (a *Analysis) search(ctx context.Context, p *part, limit int) bool {
+	if !a.searchable(p) {
+		return false
+	}
 	cohorts, feasible := a.cohorts(p, limit)
 	if !feasible {
 		return false

@@ -23,6 +23,7 @@ func (a *Analysis) heaviestLoads(wanted func(*Site) bool) []load {
 	for i, s := range a.Sites {
 		if wanted(s) {
 			loads[i], positions[i] = s.start.clone(), map[*member.Shape]int{}
+			loads[i].slack = a.slackOf(i)
 		}
 	}
 	for _, w := range a.Workloads {
@@ -95,7 +96,7 @@ func (m *Model) boundStuck(s *Site, l load) stuckPods {
 	}
 	stuck := stuckPods{}
 	batches := m.batches(s, pending)
-	for i, count := range s.Member.MostStuck(batches, rooms, mayGo) {
+	for i, count := range l.slack.mostStuck(s.Member, batches, rooms, mayGo) {
 		if count > 0 {
 			stuck[batches[i].Shape] = count
 		}
@@ -224,7 +225,7 @@ func (a *Analysis) searchPlacing(ctx context.Context, s *Site, l load, limit int
 		size += arrangements(float64(p.count), nodes-1)
 	}
 	// Full nodes and equal ones make the real number far smaller.
-	if l.mayLeave != nil || size > float64(limit)*nodes*nodes*nodes {
+	if l.mayLeave != nil || l.slack != nil || size > float64(limit)*nodes*nodes*nodes {
 		return nil
 	}
 	// Fewer pods can leave more pending if one helps another, and the net charges a quota only for pods that get a node.

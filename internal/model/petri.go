@@ -193,7 +193,9 @@ func (c *clusterSubnet) addTransitions(d detail, stage int, watched bool) {
 		}
 	}
 	if d&withSummary != 0 && c.n.timing.Free() {
-		c.refresh = addTransition(c, c.newRefresh(), stage, watched)
+		if c.lags() {
+			c.refresh = addTransition(c, c.newRefresh(), stage, watched)
+		}
 		if c.n.assumes() {
 			c.release = addTransition(c, c.newRelease(), stage, watched)
 		}

@@ -60,6 +60,8 @@ type load struct {
 	mayLeave []*member.Shape
 	// varies is true of a load that stands for others with fewer pods pending.
 	varies bool
+	// slack is set in a load that stands for others on a cluster that is more or less full.
+	slack *Slack
 }
 
 func (l load) clone() load {

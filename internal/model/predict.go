@@ -71,7 +71,8 @@ func (w *Workload) CopiedWhole() bool {
 // Varies names the causes of a workload's having more than one outcome.
 func (a *Analysis) Varies(w *Workload) []string {
 	var causes []string
-	if len(w.First) > 1 || w.First[0].Draw != nil {
+	staged := w.Job != nil && w.Job.Staged() && len(w.First) > 1
+	if len(w.First) > 1 && !staged || w.First[0].Draw != nil {
 		causes = append(causes, "tie")
 	}
 	p := &a.Prospects[w.Index]
@@ -82,7 +83,7 @@ func (a *Analysis) Varies(w *Workload) []string {
 	for _, o := range p.Outcomes {
 		inAll += o.Count()
 	}
-	if !p.Exact || inAll != atFirst {
+	if !p.Exact || inAll != atFirst || staged {
 		if causes = append(causes, "order"); a.Timing.Free() && len(p.Watch) > 0 {
 			causes = append(causes, "refresh")
 		}
@@ -101,6 +102,9 @@ func (a *Analysis) addCells(r *result.Workload, w *Workload) {
 		if elsewhere(slot) {
 			outside++
 		}
+	}
+	for _, t := range w.Spec.Leaving {
+		r.RemovedFrom = append(r.RemovedFrom, result.Share{Cluster: a.Sites[t.Cluster].Name, Replicas: t.Replicas})
 	}
 	fold := !p.Exact && outside > maxElsewhere
 	if fold {

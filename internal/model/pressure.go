@@ -20,6 +20,8 @@ type pressure struct {
 	assumed resources.Vector
 	// largest is at least as large as any one pod.
 	largest resources.Vector
+	// roomier is true if the model nodes may have more room than the input says.
+	roomier bool
 	// churn is set where nodes are read.
 	churn churn
 	// regrading is set where real nodes are graded.
@@ -41,6 +43,9 @@ func (a *Analysis) pressures(ctx context.Context) *pressures {
 	p := &pressures{Analysis: a, on: make([]pressure, len(a.Sites)), own: make([]member.Batch, len(a.Workloads))}
 	for i := range p.on {
 		p.on[i] = pressure{taken: zero(), freed: zero(), fixed: zero(), assumed: zero(), largest: zero()}
+		if k := a.slackOf(i); k != nil {
+			p.on[i] = pressure{taken: k.More.Clone(), freed: k.Fewer.Clone(), fixed: k.More.Clone(), assumed: zero(), largest: k.Largest.Clone(), roomier: !k.Fewer.IsZero()}
+		}
 	}
 	counts := map[*member.Shape]int64{}
 	for _, w := range a.Workloads {

@@ -64,7 +64,7 @@ func (n *petri) newPropagate(workloads []*Workload) *net.Transition[propagation]
 			}
 		},
 		Arcs:     append(n.propagateArcs(reachOf(workloads)), n.couplingArcs(workloads)...),
-		Describe: func(p propagation) string { return n.describeOutcome(p.workload, p.outcome) },
+		Describe: func(p propagation) string { return n.DescribeOutcome(p.workload, p.outcome) },
 		Observe: func(from int, mode propagation) {
 			if n.observe != nil && !mode.observed {
 				mode.observed = true
@@ -158,6 +158,7 @@ func (n *petri) propagations(m *net.Marking, w *Workload, offer func(propagation
 	decisions, known := n.decisions[string(n.key)]
 	if !known {
 		key := string(n.key)
+		n.unsure = n.unsure || w.unlisted()
 		for _, outcome := range n.outcomes(view, w, w.Ties) {
 			for drawn := range outcome.Drawn() {
 				if len(decisions) == maxDraws {
@@ -183,7 +184,7 @@ func (n *petri) decide(w *Workload, o *policy.Outcome) *decision {
 func (n *petri) propagation(m *net.Marking, d *decision, refreshes []refreshing) propagation {
 	refreshes = slices.Clip(refreshes)
 	for i := 0; n.timing == Settled && i < len(d.changes); i++ {
-		if c := d.changes[i]; n.has(c.cluster, withSummary) && !n.subnets[c.cluster].lags() {
+		if c := d.changes[i]; n.has(c.cluster, withSummary) && !n.subnets[c.cluster].lags() && !n.Sites[c.cluster].silent() {
 			from, seen := n.summary[c.cluster].Only(m), c.shapes()
 			to := n.summaryColour(n.takeIn(n.summaryPalette.Value(from), seen[:]))
 			refreshes = append(refreshes, refreshing{cluster: c.cluster, from: from, to: to})

@@ -54,7 +54,7 @@ func (m *Model) assumes() bool {
 
 // lags reports whether a cluster's summary can be behind what is assigned there.
 func (c *clusterSubnet) lags() bool {
-	return c.n.timing.Free() || c.n.timing == Settled && c.nodesRead()
+	return !c.silent() && (c.n.timing.Free() || c.n.timing == Settled && c.nodesRead())
 }
 
 func (c *clusterSubnet) addSummaryPlaces() {

@@ -16,6 +16,8 @@ type run struct {
 	outcomes []*policy.Outcome
 	// purged has the replicas of the evicted copies that are removed at the end, by old pod and cluster.
 	purged map[seat]int32
+	// opensTies is true if the state that it leaves does not remember how its ties fell.
+	opensTies bool
 }
 
 func (n *petri) newRun() *run {

@@ -54,6 +54,9 @@ type Site struct {
 // Graded reports whether a refresh grades this cluster's real nodes.
 func (s *Site) Graded() bool { return s.Models != nil && !s.Member.Pool }
 
+// silent reports whether the cluster is down, so that its summary does not refresh.
+func (s *Site) silent() bool { return s.LastReport != nil }
+
 // nodesRead reports whether what the scheduler sees depends on which node each pod is on.
 func (s *Site) nodesRead() bool { return s.Graded() || s.Estimated }
 
@@ -133,7 +136,7 @@ func (s *Site) useNodes(space *resources.Space, nodes []*manifest.Node) {
 }
 
 func (s *Site) usePool(space *resources.Space) {
-	free := s.Summary.Free.Clone()
+	free := s.Actual.Free.Clone()
 	for r := range resources.Unsupplied {
 		if summary := s.Status.ResourceSummary; summary != nil {
 			if _, stated := summary.Allocatable[space.Name(r)]; stated {

@@ -36,7 +36,7 @@ func (a *Analysis) ClusterUse() []result.ClusterUse {
 		if summary := s.Status.ResourceSummary; summary != nil {
 			surge := a.surge(s)
 			for r, allocatable := range space.Vector(summary.Allocatable) {
-				before := allocatable - s.Summary.Free[r]
+				before := allocatable - s.Actual.Free[r]
 				if allocatable > 0 && (r <= resources.Pods || before != 0 || growth[i][r] != 0) {
 					after := max(0, resources.Sum(before, growth[i][r]))
 					use.Resources = append(use.Resources, result.ResourceUse{Name: string(space.Name(r)), Allocatable: allocatable, Before: before, After: after})

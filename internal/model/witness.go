@@ -86,6 +86,9 @@ func (a *Analysis) narrate(events plan) []string {
 			if skipped > 0 {
 				steps, skipped = append(steps, fmt.Sprintf("(%d more steps of this kind)", skipped)), 0
 			}
+			if w := e.workload; w != nil && w.Spec.Leaving != nil && !a.OverTime {
+				steps = append(steps, w.Name+" is evicted from "+a.DescribeTargets(w.Spec.Leaving))
+			}
 			steps = append(steps, a.describeEvent(e, stale))
 		}
 		if e.workload == nil {
@@ -109,8 +112,8 @@ func (a *Analysis) describeEvent(e event, stale map[int32]bool) string {
 	case w == nil:
 		return a.Sites[e.cluster].Name + "'s summary refreshes"
 	}
-	text := a.describeOutcome(w, e.outcome)
-	if len(w.First) > 1 && slices.ContainsFunc(w.First, e.outcome.Same) {
+	text := a.DescribeOutcome(w, e.outcome)
+	if slices.Contains(a.Varies(w), "tie") && slices.ContainsFunc(w.First, e.outcome.Same) {
 		text += " (by a tie)"
 	}
 	var behind []string
@@ -128,7 +131,8 @@ func (a *Analysis) describeEvent(e event, stale map[int32]bool) string {
 	return strings.Replace(text, " is scheduled to", " is scheduled before the summaries of "+Enumerate(behind, "clusters")+" refresh, to", 1)
 }
 
-func (m *Model) describeOutcome(w *Workload, o *policy.Outcome) string {
+// DescribeOutcome says what the scheduler did.
+func (m *Model) DescribeOutcome(w *Workload, o *policy.Outcome) string {
 	switch {
 	case o.Status.Refused():
 		return fmt.Sprintf("%s is refused (%s)", w.Name, o.Status)

@@ -33,8 +33,9 @@ type Workload struct {
 	Reach []int32
 	Ties  []policy.Tie
 	// First has the outcomes if the workload is scheduled before anything else happens.
-	First     []*policy.Outcome
-	Evictions []Eviction
+	First []*policy.Outcome
+	// Evictions has the copies that are on their way out of a cluster.
+	Evictions []policy.Target
 	// Reading is set for a kind with an interpreter, and Unreadable if that fails.
 	Reading    *interpret.Reading
 	Unreadable error
@@ -122,6 +123,7 @@ func (m *Model) resolve(ctx context.Context, w *Workload, rules *sync.Map) {
 		// A binding that is known to be settled is queued only if something touches it.
 		queued := !w.Binding.Settled || w.Template != nil && templateChanges(w)
 		w.Why = w.Rules.Trigger(&w.Spec, w.Binding.Applied, queued, m.fleetChanges || m.Restarted)
+		w.Spec.Early = w.Spec.Leaving != nil && w.Rules.Trigger(new(w.Spec.BeforeEvictions()), w.Binding.Applied, false, false) != ""
 	}
 	if status == policy.Scheduled && w.Why != "" {
 		w.Job = w.Rules.Job(w.Spec)
@@ -140,10 +142,13 @@ func (m *Model) readHistory(w *Workload) {
 		cluster, _ := m.Fleet.Find(t.Name) // the fleet has every cluster that a binding names
 		w.Spec.Targets = append(w.Spec.Targets, policy.Target{Cluster: cluster, Replicas: t.Replicas})
 	}
-	for _, task := range b.Spec.GracefulEvictionTasks {
+	for i, task := range b.Spec.GracefulEvictionTasks {
 		if cluster, known := m.Fleet.Find(task.FromCluster); known {
-			w.Spec.Evicted = append(w.Spec.Evicted, cluster)
-			w.Evictions = append(w.Evictions, Eviction{policy.Target{Cluster: cluster, Replicas: *cmp.Or(task.Replicas, new(int32))}, &task})
+			left := policy.Target{Cluster: cluster, Replicas: *cmp.Or(task.Replicas, new(int32))}
+			w.Spec.Evicted, w.Evictions = append(w.Spec.Evicted, cluster), append(w.Evictions, left)
+			if i >= len(b.Spec.GracefulEvictionTasks)-b.NewEvictions {
+				w.Spec.Leaving = append(w.Spec.Leaving, left)
+			}
 		}
 	}
 	w.Spec.Group = b.Status.Group

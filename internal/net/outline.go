@@ -1,6 +1,9 @@
 package net
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // Outline is the structure of a net with one marking, ready to be drawn.
 type Outline struct {
@@ -72,4 +75,21 @@ func (t *Transition[M]) outline() TransitionOutline {
 		})
 	}
 	return o
+}
+
+// Join returns an outline with both nets in it, o's first.
+func (o Outline) Join(other Outline) Outline {
+	joined := Outline{slices.Concat(o.Subnets, other.Subnets), slices.Clone(o.Places), slices.Clone(o.Transitions)}
+	for _, p := range other.Places {
+		p.Subnet += len(o.Subnets)
+		joined.Places = append(joined.Places, p)
+	}
+	for _, t := range other.Transitions {
+		t.Subnet, t.Arcs = t.Subnet+len(o.Subnets), slices.Clone(t.Arcs)
+		for i := range t.Arcs {
+			t.Arcs[i].Place += len(o.Places)
+		}
+		joined.Transitions = append(joined.Transitions, t)
+	}
+	return joined
 }

@@ -95,6 +95,9 @@ func (j *Job) Bound(box Box, ties []Tie) Bounds {
 			break
 		}
 	}
+	if j.Staged() {
+		return j.boundStaged(all, box)
+	}
 	all.Watch = make([]int32, 0, len(watched))
 	for slot, matters := range watched {
 		if matters && box.Low[slot] != box.High[slot] {
@@ -204,8 +207,9 @@ func (b *bounder) room(list []ranged) (least, most int64) {
 func (j *Job) Widest() Bounds {
 	all := Bounds{Spans: make([]Span, len(j.Reach)), Watch: make([]int32, len(j.Reach))}
 	for slot := range all.Spans {
-		all.Spans[slot] = Span{0, j.Replicas}
-		all.Watch[slot] = int32(slot)
+		if all.Watch[slot] = int32(slot); !j.leaves(j.Reach[slot]) {
+			all.Spans[slot] = Span{0, j.Replicas}
+		}
 	}
 	all.Cover(j.Reach, j.Unchanged(Unschedulable, ""))
 	for _, status := range []Status{Scheduled, NoClusterFit, SchedulerError} {

@@ -32,6 +32,14 @@ func randomJobs(t *testing.T, seed uint64) []*policy.Job {
 		if w.Active() {
 			jobs = append(jobs, w.Job)
 		}
+		// The same binding, once it has been evicted from two or three of its clusters.
+		if spec, gone := w.Spec, 2+int(seed%2); w.Active() && len(w.First[0].Targets) >= gone {
+			spec.Leaving, spec.Targets, spec.Early = w.First[0].Targets[:gone], w.First[0].Targets[gone:], seed%5 == 0
+			for _, t := range spec.Leaving {
+				spec.Evicted = append(spec.Evicted, t.Cluster)
+			}
+			jobs = append(jobs, w.Rules.Job(spec))
+		}
 	}
 	return jobs
 }
@@ -73,7 +81,9 @@ func TestBoundsHoldAcrossTheBox(t *testing.T) {
 				view, tie := randomView(random, box), ties[random.IntN(2)]
 				outcome := job.Schedule(policy.View{Estimates: view}, tie)
 				one := policy.NoBounds(len(job.Reach))
-				one.Cover(job.Reach, outcome)
+				for _, o := range job.Outcomes(policy.View{Estimates: view}, []policy.Tie{tie}) {
+					one.Cover(job.Reach, o)
+				}
 				one.Include(bounds)
 				if !slices.Equal(one.Spans, bounds.Spans) || one.Statuses != bounds.Statuses {
 					t.Fatalf("seed %d, job %d: %+v at %v is outside %+v for %+v", seed, number, outcome, view, bounds, box)

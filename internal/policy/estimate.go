@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 
+	clusterv1 "github.com/karmada-io/api/cluster/v1alpha1"
+
 	"github.com/karmadapn/karmadapn/internal/plane"
 	"github.com/karmadapn/karmadapn/internal/resources"
 )
@@ -25,18 +27,27 @@ func (s Summary) AppendKey(key []byte) []byte {
 }
 
 func (f *Fleet) summarise(c *Cluster) {
-	c.Summary.Free = f.Space.Zero()
 	status := c.Status.ResourceSummary
-	if status == nil {
-		return
-	}
-	c.Summary.Free = f.Space.Vector(status.Allocatable)
-	c.Summary.Free.Add(f.Space.Vector(status.Allocated), -1)
-	c.Summary.Free.Add(f.Space.Vector(status.Allocating), -1)
-	if f.Plane.On(plane.ResourceModels) && len(status.AllocatableModelings) > 0 && len(c.Spec.ResourceModels) > 0 {
+	if status != nil && f.Plane.On(plane.ResourceModels) && len(status.AllocatableModelings) > 0 && len(c.Spec.ResourceModels) > 0 {
 		c.Models = f.newModels(c.Spec.ResourceModels)
-		c.Summary.Nodes = c.Models.Nodes(c.Models.counts(status.AllocatableModelings))
 	}
+	c.Actual = f.summaryOf(status, c.Models)
+	if c.Summary = c.Actual; c.LastReport != nil {
+		c.Summary = f.summaryOf(c.LastReport, c.Models)
+	}
+}
+
+func (f *Fleet) summaryOf(status *clusterv1.ResourceSummary, models *Models) Summary {
+	if status == nil {
+		return Summary{Free: f.Space.Zero()}
+	}
+	s := Summary{Free: f.Space.Vector(status.Allocatable)}
+	s.Free.Add(f.Space.Vector(status.Allocated), -1)
+	s.Free.Add(f.Space.Vector(status.Allocating), -1)
+	if models != nil {
+		s.Nodes = models.Nodes(models.counts(status.AllocatableModelings))
+	}
+	return s
 }
 
 // ByModels reports whether the estimate for d in c comes from resource models.

@@ -19,6 +19,9 @@ func (j *Job) filter() shortlist {
 	for _, t := range j.Targets {
 		s.Reach = append(s.Reach, t.Cluster)
 	}
+	for i := 0; j.Staged() && i < len(j.Leaving); i++ {
+		s.Reach = append(s.Reach, j.Leaving[i].Cluster) // their estimates are read on the way
+	}
 	dropped := func(e entrant) bool { return j.objection(e, isTarget[e.cluster], serves) != "" }
 	for _, g := range j.groups[j.firstGroup():] {
 		if slices.ContainsFunc(g.admitted, dropped) {

@@ -11,8 +11,6 @@ import (
 
 	clusterv1 "github.com/karmada-io/api/cluster/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/plane"
@@ -37,7 +35,8 @@ type Cluster struct {
 	*manifest.Cluster
 	// Missing marks a cluster that a binding names and the input lacks.
 	Missing bool
-	Summary Summary
+	// Summary is what the scheduler reads. Actual is what a refresh would give, which differs only while the cluster is down.
+	Summary, Actual Summary
 	// Models is nil unless Karmada counts this cluster by resource models.
 	Models *Models
 
@@ -100,11 +99,6 @@ func (f *Fleet) Names(clusters []int32) []string {
 	return names
 }
 
-// Ready reports the Ready condition. A typed cluster with no conditions is Ready.
-func (c *Cluster) Ready() bool {
-	return len(c.Status.Conditions) == 0 || meta.IsStatusConditionPresentAndEqual(c.Status.Conditions, clusterv1.ClusterConditionReady, metav1.ConditionTrue)
-}
-
 // servers says which clusters serve an API. A typed cluster that lists none serves all.
 func (f *Fleet) servers(api apiKind) []bool {
 	if known, ok := f.serving.Load(api); ok {
@@ -125,9 +119,4 @@ func (f *Fleet) Under(release plane.Release) *Fleet {
 	other := &Fleet{Plane: f.Plane, Space: f.Space, Clusters: f.Clusters, byName: f.byName, all: f.all, regions: f.regions}
 	other.Plane.Release = release
 	return other
-}
-
-// Evicts reports whether the cluster has a NoExecute taint.
-func (c *Cluster) Evicts() bool {
-	return slices.ContainsFunc(c.Spec.Taints, func(t corev1.Taint) bool { return t.Effect == corev1.TaintEffectNoExecute })
 }

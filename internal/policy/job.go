@@ -22,6 +22,10 @@ type Spec struct {
 	Group string
 	// Evicted lists the clusters that the binding is being evicted from.
 	Evicted []int32
+	// Leaving has what the binding held in those of them that it has left since it was last scheduled.
+	// Early is true if the scheduler had reason to act before it left any.
+	Leaving []Target
+	Early   bool
 	// Fresh is true when a reschedule has been requested since the last one.
 	Fresh bool
 }
@@ -188,7 +192,7 @@ func (j *Job) AppendKey(key []byte) []byte {
 			key = binary.AppendVarint(key, v)
 		}
 	}
-	numbers(int64(j.Replicas), int64(j.Strategy), bit(j.Fresh), bit(j.Demand.Stated), bit(j.spread.active), int64(len(j.attempts)))
+	numbers(int64(j.Replicas), int64(j.Strategy), bit(j.Fresh), bit(j.Early), bit(j.Demand.Stated), bit(j.spread.active), int64(len(j.attempts)))
 	numbers(bit(j.spread.cluster != nil), bit(j.spread.region != nil))
 	if c := j.spread.cluster; c != nil {
 		numbers(int64(c.MinGroups), int64(c.MaxGroups))
@@ -203,7 +207,7 @@ func (j *Job) AppendKey(key []byte) []byte {
 			numbers(int64(c.cluster), int64(c.tier), c.weight)
 		}
 	}
-	return appendTargets(j.Demand.Request.AppendKey(key), j.Targets)
+	return appendTargets(appendTargets(j.Demand.Request.AppendKey(key), j.Targets), j.Leaving)
 }
 
 func bit(b bool) int64 {

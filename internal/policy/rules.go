@@ -123,3 +123,13 @@ func (g group) find(cluster int32) *entrant {
 	}
 	return &g.admitted[i]
 }
+
+// Admits reports whether any affinity group matches a cluster.
+func (r *Rules) Admits(cluster int32) bool {
+	return slices.ContainsFunc(r.groups, func(g group) bool { return g.find(cluster) != nil })
+}
+
+// CopiesEverywhere reports whether each cluster gets the whole workload whatever becomes of the others.
+func (r *Rules) CopiesEverywhere() bool {
+	return r.Strategy == manifest.Duplicated && !r.spread.active && len(r.groups) == 1
+}

@@ -43,6 +43,9 @@ func (j *Job) Outcomes(view View, ties []Tie) []*Outcome {
 			outcomes = append(outcomes, other)
 		}
 	}
+	for i := 0; j.Staged() && !j.Unlisted() && i < len(ties); i++ {
+		outcomes = j.appendStaged(outcomes, view, ties[i], j.BeforeEvictions(), j.Leaving, j.Early)
+	}
 	return outcomes
 }
 

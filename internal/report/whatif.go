@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -34,6 +35,7 @@ func Story(out io.Writer, s *result.Story, style Style) error {
 			p.line("No workload changes.")
 		}
 		p.list("Why", notes)
+		p.list("What happens in the expected run", step.Trace)
 		p.findings(slices.DeleteFunc(slices.Clone(step.Findings), func(f result.Finding) bool {
 			return step.Verdict == "" && slices.ContainsFunc(known, func(old result.Finding) bool { return old.Message == f.Message && old.Object == f.Object })
 		}))
@@ -63,13 +65,13 @@ func Sweep(out io.Writer, s *result.Sweep, style Style) error {
 	for _, f := range s.Failures {
 		var dark, doubtful []string
 		for _, w := range f.Workloads {
-			if w.Serving == 0 && w.Exact && w.Before > 0 {
+			if (w.Serving == 0 && w.Exact || w.Expected == 0) && w.Before > 0 {
 				dark = append(dark, w.String())
 			} else if w.Serving == 0 && !w.Exact {
 				doubtful = append(doubtful, w.String())
 			}
 		}
-		rows = append(rows, []string{strings.Join(f.Failed, ", "), count(f.Lost), count(len(f.Workloads)), some(dark), some(doubtful), some(f.Full)})
+		rows = append(rows, []string{strings.Join(f.Failed, ", "), cmp.Or(pendingText(f.ExpectedLost, f.Lost), "0"), count(len(f.Workloads)), some(dark), some(doubtful), some(f.Full)})
 	}
 	p.table([]string{"FAILED", "REPLICAS LOST", "WORKLOADS HIT", "CAN GO DARK", "NOT PROVEN SAFE", "FILLS UP"}, rows)
 	p.findings(s.Findings)

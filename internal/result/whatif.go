@@ -14,6 +14,9 @@ type Step struct {
 	Step      string    `json:"step"`
 	Workloads []Living  `json:"workloads"`
 	Findings  []Finding `json:"findings"`
+	// Clusters and Trace are of the expected run.
+	Clusters []ClusterUse `json:"clusters"`
+	Trace    []string     `json:"trace,omitempty"`
 	// Verdict is set for an expect step.
 	Verdict Verdict `json:"verdict,omitempty"`
 }
@@ -42,8 +45,10 @@ type Sweep struct {
 type Failure struct {
 	Failed []string `json:"failed"`
 	// Lost is the most replicas that stop serving, by each workload's worst run.
-	Lost      int64      `json:"lost"`
-	Workloads []Survivor `json:"workloads"`
+	Lost int64 `json:"lost"`
+	// ExpectedLost counts them in the expected run.
+	ExpectedLost int64      `json:"expectedLost"`
+	Workloads    []Survivor `json:"workloads"`
 	// Full has the clusters in which failover leaves pods pending.
 	Full []string `json:"full,omitempty"`
 }
@@ -54,6 +59,8 @@ type Survivor struct {
 	// Before and Serving are the fewest replicas that run before the failure, and once failover has done what it does.
 	Before  int64 `json:"before"`
 	Serving int64 `json:"serving"`
+	// Expected is the replicas that run afterwards in the expected run.
+	Expected int64 `json:"expected"`
 	// Exact is false if Serving is only a bound.
 	Exact bool `json:"exact"`
 }

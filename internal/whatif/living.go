@@ -4,18 +4,17 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/karmadapn/karmadapn/internal/control"
+
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/model"
 	"github.com/karmadapn/karmadapn/internal/result"
 )
 
 // isDown reports whether a workload's pods in a cluster serve nobody.
-func isDown(r round, w *model.Workload, cluster int32) (down bool) {
+func isDown(r round, w *model.Workload, cluster int32) bool {
 	s := r.Sites[cluster]
-	if r.world != nil {
-		_, down = r.world.unhealthy[copyIn{w.Key, s.Name}]
-	}
-	return down || !s.Ready() || s.Deleting
+	return !s.Ready() || s.Deleting || r.state != nil && r.state.Unhealthy(control.Copy{Key: w.Key, Cluster: s.Name})
 }
 
 func living(r round, w *model.Workload) result.Living {
@@ -36,9 +35,9 @@ func living(r round, w *model.Workload) result.Living {
 	// An old copy that is still there serves for as long as it is kept.
 	for _, task := range w.Evictions {
 		if !isDown(r, w, task.Cluster) {
-			l.Serving += int64(task.Target.Replicas)
+			l.Serving += int64(task.Replicas)
 			if r.Varies(w) == nil {
-				l.MinServing += int64(task.Target.Replicas)
+				l.MinServing += int64(task.Replicas)
 			}
 		}
 	}
@@ -86,16 +85,17 @@ func merge(l *result.Living, other result.Living) {
 }
 
 // survey merges the last rounds of all the worlds.
-func (s *simulation) survey(rounds []round) []result.Living {
+func survey(rounds []round) []result.Living {
 	var all []result.Living
 	positions := map[manifest.Key]int{}
 	for n, r := range rounds {
 		for _, w := range r.Workloads {
+			l := living(r, w)
+			r.doubts.widen(&l, r, w)
 			if i, seen := positions[w.Key]; seen {
-				merge(&all[i], living(r, w))
+				merge(&all[i], l)
 			} else if n == 0 {
-				positions[w.Key], all = len(all), append(all, living(r, w))
-				s.doubts.widen(&all[len(all)-1], r, w)
+				positions[w.Key], all = len(all), append(all, l)
 			}
 		}
 	}

@@ -42,7 +42,7 @@ func (s *simulation) idle(r round, st *step) (findings []result.Finding) {
 	case st.Unhealthy != nil:
 		note("it moves only if its policy has failover.application, and once a wait step has let the toleration run out")
 	}
-	if st.Wait != nil && s.descheduler && !s.Plane.SchedulerEstimator {
+	if st.Wait != nil && s.upper.Descheduler && !s.Plane.SchedulerEstimator {
 		note("the descheduler does nothing without --enable-scheduler-estimator")
 	}
 	return findings
@@ -82,4 +82,13 @@ func partlyFollowed(r round, st *step) (findings []result.Finding) {
 		}
 	}
 	return findings
+}
+
+// restless reports controllers that undo each other's work.
+func restless(worlds []*world, st *step) []result.Finding {
+	if !slices.ContainsFunc(worlds, func(w *world) bool { return w.restless }) {
+		return nil
+	}
+	return []result.Finding{check.New(check.NotModelled, st.String(), st.source,
+		"Karmada's controllers keep undoing each other's work, as when a workload returns to a cluster whose taint it tolerates only for a time; this is one moment of that")}
 }

@@ -1,5 +1,5 @@
-// Package whatif follows a fleet through failures, scaling and time. Karmada's
-// controllers edit the state, and the net then schedules from there.
+// Package whatif follows a fleet through failures, scaling and time. It runs the
+// upper page of the net, and follows each ending of the lower one.
 package whatif
 
 import (
@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/karmadapn/karmadapn/internal/control"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -56,6 +58,8 @@ type step struct {
 
 	field, action string
 	source        manifest.Source
+	// fires is nil for wait and expect.
+	fires *control.Step
 	// objects is what Apply or Join names.
 	objects *manifest.Set
 }
@@ -89,6 +93,7 @@ type sickness struct {
 type loading struct {
 	Workload pick.Selector      `json:"workload"`
 	Value    *resource.Quantity `json:"value"`
+	Metric   string             `json:"metric"`
 }
 
 // place is some clusters, or one node of one.
@@ -211,7 +216,7 @@ func (st *step) String() string {
 	case st.Scale != nil:
 		words = append(words, "to", fmt.Sprint(*st.Scale.Replicas))
 	case st.Load != nil:
-		words = append(words, "at", st.Load.Value.String())
+		words = append(words, st.Load.Metric, "at", st.Load.Value.String())
 	case st.Wait != nil:
 		words = append(words, st.Wait.String())
 	}

@@ -9,13 +9,13 @@ import (
 	"slices"
 	"time"
 
-	policyv1 "github.com/karmada-io/api/policy/v1alpha1"
+	"github.com/karmadapn/karmadapn/internal/policy"
+
+	"github.com/karmadapn/karmadapn/internal/control"
 
 	"github.com/karmadapn/karmadapn/internal/check"
-	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/model"
 	"github.com/karmadapn/karmadapn/internal/parallel"
-	"github.com/karmadapn/karmadapn/internal/plane"
 	"github.com/karmadapn/karmadapn/internal/result"
 )
 
@@ -31,7 +31,6 @@ const (
 	mostFailures = 20_000
 	// sweepHorizon is how long failover is given.
 	sweepHorizon = time.Hour
-	sweepWorlds  = 16
 )
 
 // combinations lists a shard's share of the ways to choose among some names.
@@ -66,84 +65,100 @@ func Sweep(ctx context.Context, a *model.Analysis, o Sweeping) (*result.Sweep, e
 		return nil, err
 	}
 	sweep := &result.Sweep{SchemaVersion: result.SchemaVersion, Assumptions: a.Assumptions(), Failures: make([]result.Failure, len(failures)), Findings: check.Advisories(a)}
-	var s *simulation
-	if lacks := a.Plane.EvictionLacks(); lacks == "" && specsOf[policyv1.ClusterTaintPolicy](a.Set, "ClusterTaintPolicy") != nil {
-		if s, _, err = begin(ctx, a.Model, startOf(a.Set), false, sweepWorlds); err != nil {
-			return nil, err
-		}
+	s, err := newSweeper(ctx, a, len(failures))
+	if err != nil {
+		return nil, err
+	}
+	if s.start != nil {
 		sweep.Assumptions = append(sweep.Assumptions, "Failover is given an hour")
 	} else {
-		sweep.Assumptions = append(sweep.Assumptions, "Nothing moves after a failure: that needs "+failoverNeeds(lacks)+" taint")
+		sweep.Assumptions = append(sweep.Assumptions, "Nothing moves after a failure: that needs "+failoverNeeds(a.Plane.EvictionLacks())+" taint")
 	}
 	if o.Domain == "zone" && slices.ContainsFunc(a.Sites, func(s *model.Site) bool { return len(s.Spec.Zones) > 1 }) {
 		sweep.Assumptions = append(sweep.Assumptions, "A cluster that spans zones keeps all its pods unless all its zones fail; a fail step of a scenario follows its Nodes")
 	}
-	before, present := make([]int64, len(a.Workloads)), make([][]*model.Workload, len(a.Sites))
-	for i, w := range a.Workloads {
-		before[i] = a.Serving(w, a.Down(o.Domain, nil))
-		for slot, cluster := range w.Reach {
-			if _, ever := a.Targeted(w, slot); ever && w.Delivery(cluster).Shape != nil {
-				present[cluster] = append(present[cluster], w)
-			}
-		}
-	}
 	errs := make([]error, len(failures))
 	parallel.Each(ctx, len(failures), func(i int) {
-		f, down := &sweep.Failures[i], a.Down(o.Domain, failures[i])
-		var affected []*model.Workload
-		for cluster, workloads := range present {
-			if down[cluster] && a.Sites[cluster].Ready() {
-				affected = append(affected, workloads...)
-			}
-		}
-		slices.SortFunc(affected, func(x, y *model.Workload) int { return x.Index - y.Index })
-		for _, w := range slices.Compact(affected) {
-			f.Workloads = append(f.Workloads, result.Survivor{Ref: model.RefOf(w.Key), Before: before[w.Index], Serving: a.Serving(w, down), Exact: a.Prospects[w.Index].Exact})
-		}
-		if f.Failed = failures[i]; s != nil && affected != nil {
-			errs[i] = s.failOver(ctx, a, down, f)
-		}
-		for _, w := range f.Workloads {
-			f.Lost += max(0, w.Before-w.Serving)
-		}
+		sweep.Failures[i], errs[i] = s.try(ctx, a.Down(o.Domain, failures[i]))
+		sweep.Failures[i].Failed = failures[i]
 	})
-	slices.SortStableFunc(sweep.Failures, func(x, y result.Failure) int { return cmp.Compare(y.Lost, x.Lost) })
+	// Bounds would rank by how little is known.
+	bounded := slices.ContainsFunc(a.Prospects, func(p model.Prospect) bool { return !p.Exact })
+	slices.SortStableFunc(sweep.Failures, func(x, y result.Failure) int {
+		if bounded {
+			return cmp.Or(cmp.Compare(y.ExpectedLost, x.ExpectedLost), cmp.Compare(y.Lost, x.Lost))
+		}
+		return cmp.Or(cmp.Compare(y.Lost, x.Lost), cmp.Compare(y.ExpectedLost, x.ExpectedLost))
+	})
 	return sweep, cmp.Or(errors.Join(errs...), ctx.Err())
 }
 
-// failOver follows one failure through time, with only the workloads that it touches. The summaries count the rest.
-func (s simulation) failOver(ctx context.Context, a *model.Analysis, down []bool, f *result.Failure) error {
-	positions := map[result.Ref]int{}
+// SweepAll is Sweep without shards, as check.Options takes it.
+func SweepAll(ctx context.Context, a *model.Analysis, kind string, count int) (*result.Sweep, error) {
+	return Sweep(ctx, a, Sweeping{Domain: kind, Count: count, Shard: 1, Shards: 1})
+}
+
+// sweeper is what all the failures of a sweep share.
+type sweeper struct {
+	*model.Analysis
+	// least and expected are the replicas that serve before any failure, by workload.
+	least, expected []int64
+	// present has, by cluster, the workloads that can have pods there.
+	present [][]*model.Workload
+	// waiting has those with pending pods, which a summary counts as if they ran.
+	waiting []*model.Workload
+	// start is nil if nothing fails over.
+	start *simulation
+}
+
+func newSweeper(ctx context.Context, a *model.Analysis, failures int) (*sweeper, error) {
+	s := &sweeper{Analysis: a, least: make([]int64, len(a.Workloads)), expected: make([]int64, len(a.Workloads)), present: make([][]*model.Workload, len(a.Sites))}
+	down := a.Down("cluster", nil)
+	for i, w := range a.Workloads {
+		s.least[i], s.expected[i] = a.Serving(w, down), a.ExpectedServing(w, down)
+		if slices.ContainsFunc(a.Expected(w).Targets, func(t policy.Target) bool { return a.Pending(w, t.Cluster) > 0 }) {
+			s.waiting = append(s.waiting, w)
+		}
+		for slot, cluster := range w.Reach {
+			if _, ever := a.Targeted(w, slot); ever && w.Delivery(cluster).Shape != nil {
+				s.present[cluster] = append(s.present[cluster], w)
+			}
+		}
+	}
+	if a.FailsOver() {
+		// A copy in a cluster that is down matters to nobody, so only evictions that were already under way need to end.
+		evicting := slices.ContainsFunc(a.Workloads, func(w *model.Workload) bool { return len(w.Evictions) > len(w.Spec.Leaving) })
+		s.start = newSimulation(a.Model, control.Options{Plane: a.Plane, Start: control.StartOf(a.Set), NoAutoscalers: true, NoPurges: !evicting})
+		// All the failures together search about as much as one prediction may.
+		s.start.MaxMarkings, s.start.limit = max(1, a.MaxMarkings/max(1, failures)), max(1, min(s.start.limit, 4*s.start.limit/max(1, failures)))
+		s.start.worlds = follow(ctx, round{Analysis: a, state: control.New(a.Set, s.start.upper)}, s.start.limit)
+		if evicting {
+			return s, s.start.advance(ctx, nil, 0)
+		}
+	}
+	return s, nil
+}
+
+func (s *sweeper) try(ctx context.Context, down []bool) (f result.Failure, err error) {
+	var affected []*model.Workload
+	for cluster, workloads := range s.present {
+		if down[cluster] && s.Sites[cluster].Ready() {
+			affected = append(affected, workloads...)
+		}
+	}
+	slices.SortFunc(affected, func(x, y *model.Workload) int { return x.Index - y.Index })
+	affected = slices.Compact(affected)
+	for _, w := range affected {
+		f.Workloads = append(f.Workloads, result.Survivor{
+			Ref: model.RefOf(w.Key), Before: s.least[w.Index], Serving: s.Serving(w, down), Expected: s.ExpectedServing(w, down), Exact: s.Prospects[w.Index].Exact,
+		})
+	}
+	if s.start != nil && affected != nil {
+		err = s.failOver(ctx, affected, down, &f)
+	}
 	for i, w := range f.Workloads {
-		positions[w.Ref] = i
+		f.ExpectedLost += max(0, s.expected[affected[i].Index]-w.Expected)
+		f.Lost += max(0, w.Before-w.Serving, s.expected[affected[i].Index]-w.Expected)
 	}
-	s.worlds, s.doubts = slices.Clone(s.worlds), s.doubts.clone()
-	for i, w := range s.worlds {
-		w = w.clone()
-		w.set = &manifest.Set{Objects: slices.DeleteFunc(slices.Clone(w.set.Objects), func(o manifest.Object) bool {
-			t, isTemplate := o.(*manifest.Template)
-			_, isBinding := o.(*manifest.Binding)
-			_, touched := positions[model.RefOf(headOf(o).Key)]
-			return (isBinding || isTemplate && t.Pods != nil) && !touched && !a.Plane.On(plane.WorkloadAffinity)
-		})}
-		for cluster, site := range a.Sites {
-			if down[cluster] {
-				w.setReady(&place{Cluster: site.Name}, false)
-			}
-		}
-		s.worlds[i] = w
-	}
-	rounds, err := s.advance(ctx, &step{Wait: &span{sweepHorizon}})
-	for _, l := range s.survey(rounds) {
-		if i, touched := positions[l.Ref]; touched {
-			f.Workloads[i].Serving, f.Workloads[i].Exact = l.MinServing, l.Exact
-		}
-		for _, c := range l.Clusters {
-			if c.Pending > 0 && !slices.Contains(f.Full, c.Name) {
-				f.Full = append(f.Full, c.Name)
-			}
-		}
-	}
-	slices.Sort(f.Full)
-	return err
+	return f, err
 }

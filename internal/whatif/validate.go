@@ -3,7 +3,10 @@ package whatif
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/karmadapn/karmadapn/internal/control"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -24,7 +27,7 @@ func (s *Scenario) validate(set *manifest.Set) error {
 		}
 		if cause := st.fault(set); cause != "" {
 			s.file.Reject(st.field, "%s", cause)
-		} else if st.Delete != nil {
+		} else if st.fires = st.transition(set); st.Delete != nil {
 			gone := keysOf(chosen(set, st))
 			set = &manifest.Set{Objects: slices.DeleteFunc(slices.Clone(set.Objects), func(o manifest.Object) bool { return gone[headOf(o).Key] })}
 		}
@@ -72,8 +75,8 @@ func (st *step) fault(set *manifest.Set) string {
 		return "only a Job that is in the input can complete"
 	case st.Load != nil && (st.Load.Value == nil || st.Load.Value.Sign() < 0):
 		return "needs a value, of 0 or more"
-	case st.Load != nil && !all(func(h *manifest.Header) bool { return autoscalerOf(set, h.Key) != nil }):
-		return "no FederatedHPA scales " + st.workload().String()
+	case st.Load != nil && !all(func(h *manifest.Header) bool { return scalesBy(set, h.Key, st.Load.Metric) }):
+		return strings.TrimSuffix("no FederatedHPA scales "+st.workload().String()+" by "+st.Load.Metric, " by ")
 	case t != nil && t.Key == "":
 		return "needs a key"
 	case t != nil && t.Effect != corev1.TaintEffectNoSchedule && t.Effect != corev1.TaintEffectNoExecute && (st.Taint != nil || t.Effect != ""):
@@ -86,4 +89,11 @@ func (st *step) fault(set *manifest.Set) string {
 		return "must be between 0 and " + longestWait.String()
 	}
 	return ""
+}
+
+func scalesBy(set *manifest.Set, workload manifest.Key, metric string) bool {
+	return slices.ContainsFunc(control.Autoscalers(manifest.All[*manifest.Template](set)), func(h control.Autoscaler) bool {
+		names, _ := h.Metrics()
+		return h.Target() == workload && (metric == "" || slices.Contains(names, metric))
+	})
 }

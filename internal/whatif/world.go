@@ -3,203 +3,181 @@ package whatif
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"time"
 
-	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/control"
 	"github.com/karmadapn/karmadapn/internal/model"
+	"github.com/karmadapn/karmadapn/internal/parallel"
 )
 
-// copyIn is a workload's copy in one cluster.
-type copyIn struct {
-	manifest.Key
-	cluster string
-}
-
-type waitingPods struct {
-	since time.Time
-	pods  int64
-}
-
-// world is one state that the fleet can be in, with what Karmada's controllers remember.
+// world is one marking that the upper page can be in.
 type world struct {
-	set *manifest.Set
-	// now is the simulated time, checked when the cron rules were last looked at, and next when something is due, if ever.
-	now, checked, next time.Time
-	// stirred is true if the state has been edited since it was last scheduled. deleted is to go at the next scheduling.
-	stirred bool
-	deleted map[manifest.Key]bool
-
-	unhealthy map[copyIn]time.Time
-	waiting   map[copyIn]waitingPods
-	// demand is a metric's total over all replicas, and limits an autoscaler's least and most as cron rules have set them.
-	demand map[manifest.Key]float64
-	advice map[manifest.Key][]advice
-	limits map[manifest.Key][2]int32
+	state *control.State
+	// last is the scheduling that led to it.
+	last round
+	// doubts is nil unless it stands for other worlds too.
+	doubts *doubts
+	// restless is true if its controllers never came to rest.
+	restless bool
 }
 
-func newWorld(set *manifest.Set, now time.Time) *world {
-	return &world{
-		set: set, now: now, checked: now, unhealthy: map[copyIn]time.Time{}, waiting: map[copyIn]waitingPods{},
-		demand: map[manifest.Key]float64{}, advice: map[manifest.Key][]advice{}, limits: map[manifest.Key][2]int32{},
-	}
+// round is one firing of Schedule, with all its endings.
+type round struct {
+	*model.Analysis
+	state  *control.State
+	doubts *doubts
 }
-
-func (w *world) clone() *world {
-	c := *w
-	c.unhealthy, c.waiting, c.demand, c.advice, c.limits = maps.Clone(w.unhealthy), maps.Clone(w.waiting), maps.Clone(w.demand), maps.Clone(w.advice), maps.Clone(w.limits)
-	return &c
-}
-
-// due reports whether a time has come. If not, the world wakes then.
-func (w *world) due(at time.Time) bool {
-	if at.After(w.now) && (w.next.IsZero() || at.Before(w.next)) {
-		w.next = at
-	}
-	return !at.After(w.now)
-}
-
-func analyse(ctx context.Context, set *manifest.Set, options model.Options) (*model.Analysis, error) {
-	m, err := model.Build(ctx, set, options)
-	if err != nil {
-		return nil, err
-	}
-	return m.Analyse(ctx)
-}
-
-// mostWorlds is how many states are carried from step to step. Beyond that, what may differ gets bounds.
-const mostWorlds = 64
 
 // simulation is every world that a scenario has led to, the expected one first.
 type simulation struct {
 	model.Options
-	start       time.Time
-	descheduler bool
-	worlds      []*world
-	// limit is the most worlds. doubts is what the dropped ones could be like, and nil while none has been.
-	limit  int
-	doubts *doubts
+	upper  control.Options
+	worlds []*world
+	// limit is the most worlds. Beyond it, one stands for the others.
+	limit int
+	// scheduled, if set, hears of each world that a scheduling leaves. It may be called from several goroutines.
+	scheduled func(*control.State)
 }
 
-// round is one scheduling of one world.
-type round struct {
-	*model.Analysis
-	world *world
+const (
+	mostWorlds = 256
+	// mostCarried is the most objects in all worlds together.
+	mostCarried = 16_000
+	// mostAtOnce stops controllers that undo each other's work from doing so for ever within one instant.
+	mostAtOnce = 16
+)
+
+func newSimulation(m *model.Model, upper control.Options) *simulation {
+	s := &simulation{Options: m.Options, upper: upper, limit: max(2, min(mostWorlds, mostCarried/len(m.Set.Objects)))}
+	s.OverTime = true
+	return s
 }
 
-// schedule lets the net run from a world, and returns the worlds that can follow.
-func (s *simulation) schedule(ctx context.Context, w *world, queueAll bool, limit int) (r round, next []*world, err error) {
-	options := s.Options
-	options.Restarted, r.world = queueAll, w
-	if r.Analysis, err = analyse(ctx, w.set, options); err != nil {
-		return r, nil, err
-	}
-	endings, all := r.Endings(ctx, limit)
-	if s.doubts != nil || !all {
-		s.doubts = s.doubts.after(r.Analysis, !all)
-	}
-	for _, ending := range endings {
-		next = append(next, w.follow(r.Rest(ending), ending))
-	}
-	return r, next, ctx.Err()
-}
-
-// follow returns the world that one ending leaves.
-func (w *world) follow(rest model.Rest, ending model.Ending) *world {
-	next := w.clone()
-	next.stirred, next.deleted = w.deleted != nil, nil
-	next.set = rest.State(w.deleted, func(workload *model.Workload, task model.Eviction) bool {
-		purged := next.purges(rest, ending[workload.Index], workload, task)
-		if purged { // the binding changes, so the scheduler looks again
-			delete(next.unhealthy, copyIn{workload.Key, task.FromCluster})
-			next.stirred = true
+// rounds returns the schedulings that led to the worlds, each once.
+func (s *simulation) rounds() (rounds []round) {
+	for _, w := range s.worlds {
+		if !slices.Contains(rounds, w.last) {
+			rounds = append(rounds, w.last)
 		}
-		return purged
+	}
+	return rounds
+}
+
+func (s *simulation) doubts() bool {
+	return slices.ContainsFunc(s.worlds, func(w *world) bool { return w.last.doubts != nil })
+}
+
+// advance fires a step, which may be nil, in every world, and lets some time pass.
+func (s *simulation) advance(ctx context.Context, step *control.Step, wait time.Duration) error {
+	ends, errs := make([][]*world, len(s.worlds)), make([]error, len(s.worlds))
+	parallel.Each(ctx, len(s.worlds), func(i int) {
+		w := s.worlds[i]
+		if step != nil {
+			errs[i] = w.state.Perform(*step)
+		}
+		if errs[i] == nil {
+			w.state.React()
+			ends[i], errs[i] = s.run(ctx, w, w.state.Now().Add(wait), max(1, s.limit/len(s.worlds)), 0)
+		}
 	})
-	clear(next.waiting)
-	for _, workload := range rest.Workloads {
-		for _, t := range ending[workload.Index].Targets {
-			here := copyIn{workload.Key, rest.Sites[t.Cluster].Name}
-			if pods := rest.Waiting(workload, t.Cluster); pods > 0 {
-				next.waiting[here] = waitingPods{cmp.Or(w.waiting[here].since, w.now), pods}
-			}
-		}
+	if err := cmp.Or(append(errs, ctx.Err())...); err != nil {
+		return err
 	}
-	return next
+	s.worlds = slices.Concat(ends...)
+	return nil
 }
 
-// react lets Karmada's controllers act on a world at its present time.
-func (s *simulation) react(w *world) (clustersChanged bool) {
-	clustersChanged = s.applyTaintPolicies(w)
-	s.evict(w)
-	w.fireCron()
-	w.autoscale()
-	return clustersChanged
-}
-
-// mostAtOnce stops controllers that undo each other's work from doing so for ever within one instant.
-const mostAtOnce = 8
-
-// run takes a world to a later time. It returns the last round of each line of worlds, and the worlds that those leave.
-func (s *simulation) run(ctx context.Context, w *world, until time.Time, queueAll bool, limit, repeats int) (rounds []round, ends []*world, err error) {
-	w.next = time.Time{}
-	queueAll = s.react(w) || queueAll
-	r, next, err := s.schedule(ctx, w, queueAll, limit)
-	if err != nil {
-		return nil, nil, err
-	}
-	for i, n := range next {
-		var later []round
-		share, reached := max(1, (limit-len(ends))/(len(next)-i)), []*world{n}
-		// An idle probe finds out what is due next without acting on it.
-		probe := n.clone()
-		s.react(probe)
-		switch wake := probe.next; {
-		case (n.stirred || probe.stirred) && repeats < mostAtOnce:
-			later, reached, err = s.run(ctx, n, until, false, share, repeats+1)
-		case !wake.IsZero() && !wake.After(until):
-			n.now = wake
-			later, reached, err = s.run(ctx, n, until, false, share, 0)
-		case n.now.Before(until) && r.anyRefused(): // it is retried within minutes, against summaries that have refreshed
-			n.now = until
-			later, reached, err = s.run(ctx, n, until, false, share, 0)
-		default:
-			n.now, n.checked = until, until
-			if !slices.ContainsFunc(rounds, func(other round) bool { return other.Analysis == r.Analysis }) {
-				later = []round{r}
-			}
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		rounds, ends = append(rounds, later...), append(ends, reached...)
-	}
-	return rounds, ends, nil
-}
-
-func (r round) anyRefused() bool {
-	return slices.ContainsFunc(r.Prospects, func(p model.Prospect) bool { return p.Statuses.AnyRefused() })
-}
-
-// advance performs a step, which may be nil, in every world.
-func (s *simulation) advance(ctx context.Context, st *step) (rounds []round, err error) {
-	var ends []*world
-	for i, w := range s.worlds {
-		w, until := w.clone(), w.now
-		if st != nil && st.Wait != nil {
-			until = until.Add(st.Wait.Duration)
-		} else if st != nil {
-			if err := s.perform(w, st); err != nil {
-				return nil, err
-			}
-		}
-		later, reached, err := s.run(ctx, w, until, st != nil && st.place() != nil && st.Unhealthy == nil, max(1, (s.limit-len(ends))/(len(s.worlds)-i)), 0)
+// run schedules, and goes on until a time. It returns at most limit worlds, in the order of their endings.
+func (s *simulation) run(ctx context.Context, w *world, until time.Time, limit, repeats int) (ends []*world, err error) {
+	// The last ending is followed in this loop, so that a long wait is no deep recursion.
+	for w != nil {
+		next, err := s.schedule(ctx, w, max(1, limit-len(ends)))
 		if err != nil {
 			return nil, err
 		}
-		rounds, ends = append(rounds, later...), append(ends, reached...)
+		now := w.state.Now()
+		w = nil
+		for i, n := range next {
+			again, count := n.wait(until), repeats+1
+			if n.state.Now().After(now) {
+				count = 0
+			}
+			switch {
+			case !again || count > mostAtOnce:
+				n.state.Tick(until)
+				n.restless, ends = again, append(ends, n)
+			case i == len(next)-1:
+				w, repeats = n, count
+			default:
+				later, err := s.run(ctx, n, until, max(1, (limit-len(ends))/(len(next)-i)), count)
+				if err != nil {
+					return nil, err
+				}
+				ends = append(ends, later...)
+			}
+		}
 	}
-	s.worlds = ends
-	return rounds, nil
+	return ends, nil
+}
+
+// wait lets time pass until the scheduler has something to do. It returns false if that is not before a limit.
+func (w *world) wait(until time.Time) (schedules bool) {
+	for scheduledAt := w.state.Now(); ; {
+		next := w.state.React()
+		if queued, _ := w.state.Queued(); queued {
+			return true
+		}
+		if next.IsZero() || next.After(until) {
+			// A refused workload is retried within minutes, against summaries that have refreshed.
+			w.state.Tick(until)
+			return scheduledAt.Before(until) && slices.ContainsFunc(w.last.Prospects, func(p model.Prospect) bool { return p.Statuses.AnyRefused() })
+		}
+		w.state.Tick(next)
+	}
+}
+
+// schedule fires Schedule, and returns the worlds that can follow.
+func (s *simulation) schedule(ctx context.Context, w *world, limit int) ([]*world, error) {
+	options := s.Options
+	_, options.Restarted = w.state.Queued()
+	m, err := model.Build(ctx, w.state.Set(), options)
+	if err != nil {
+		return nil, err
+	}
+	r := round{state: w.state, doubts: w.doubts.before(m, w.state)}
+	if r.Analysis, err = m.AnalyseWithin(ctx, r.doubts.slackIn(m)); err != nil {
+		return nil, err
+	}
+	next := follow(ctx, r, limit)
+	for i := 0; s.scheduled != nil && i < len(next); i++ {
+		s.scheduled(next[i].state)
+	}
+	return next, ctx.Err()
+}
+
+// follow returns the worlds that a round's endings leave, or one that stands for all if they are more than limit.
+func follow(ctx context.Context, r round, limit int) (next []*world) {
+	endings, all := r.Endings(ctx, limit)
+	doubts := r.doubts
+	if !all || doubts != nil {
+		doubts = doubts.after(r, !all)
+	}
+	for _, ending := range endings {
+		rest, deleted := r.Rest(ending, all), r.state.Deleted()
+		d := control.Decision{Set: rest.State(deleted), Waiting: map[control.Copy]int64{}, Freed: len(deleted) > 0 || doubts != nil && doubts.unsettled(r.doubts)}
+		for _, w := range r.Workloads {
+			o := ending[w.Index]
+			if d.Freed = d.Freed || w.Binding != nil && w.Binding.Purged != nil; w.Job != nil && (o.Status.Refused() || !o.Same(w.Spec.Unchanged(o.Status, ""))) {
+				d.Events = append(d.Events, control.Event{About: w.Key, Text: r.DescribeOutcome(w, o)})
+			}
+			for _, t := range o.Targets {
+				if pods := rest.Waiting(w, t.Cluster); pods > 0 {
+					d.Waiting[control.Copy{Key: w.Key, Cluster: r.Sites[t.Cluster].Name}] = pods
+				}
+			}
+		}
+		next = append(next, &world{state: r.state.Scheduled(d), last: r, doubts: doubts})
+	}
+	return next
 }

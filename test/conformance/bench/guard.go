@@ -126,4 +126,13 @@ func sweep(b *bench) {
 	one, all := predict(dir), ours("whatif", "--fail-each", "cluster", "-f", dir, "-o", "json")
 	show("predict", one)
 	target(fmt.Sprintf("100 failures: %s, %.1fx", all, all.over(one)), "10x", all.over(one) <= 10)
+	taints := b.input("taints", func(dir string) error {
+		return fleetgen.Fleet{fleetgen.TaintPolicy()}.Write(filepath.Join(dir, "taints.yaml"))
+	})
+	bound := filepath.Join(b.running("bound-2000", standard(2000)), "state")
+	for _, input := range [][]string{{"-f", dir}, {"--state", bound}} {
+		input = append(input, "-f", taints, "--feature-gates", "Failover=true", "--enable-no-execute-taint-eviction", "-o", "json")
+		one, all := ours(append([]string{"predict"}, input...)...), ours(append([]string{"whatif", "--fail-each", "cluster"}, input...)...)
+		target(fmt.Sprintf("with failover, by %s: %s, %.1fx", input[0], all, all.over(one)), "10x", all.over(one) <= 10)
+	}
 }

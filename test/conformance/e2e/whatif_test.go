@@ -92,19 +92,38 @@ func TestWhatIf(t *testing.T) {
 	running := slices.Concat(app("even", 6, 100, divided(manifest.StaticWeights)), app("dynamic", 7, 100, divided(manifest.DynamicWeights)), app("copies", 1, 100, divided(manifest.Duplicated)))
 	t.Run("with failover", func(t *testing.T) {
 		p := start(t, setup{gates: modelsOff + ",Failover=true", flags: []string{"--enable-no-execute-taint-eviction"}, refresh: 200 * time.Millisecond, members: members})
-		p.apply(objects(`apiVersion: policy.karmada.io/v1alpha1
-kind: ClusterTaintPolicy
-metadata: {name: down}
-spec:
-  addOnConditions: [{conditionType: Ready, operator: NotIn, statusValues: ["True"]}]
-  removeOnConditions: [{conditionType: Ready, operator: In, statusValues: ["True"]}]
-  taints: [{key: down, effect: NoExecute}]`)...)
+		p.apply(fleetgen.TaintPolicy())
 		p.try(running, atOnce)
 		for _, w := range p.play(p.outage()...).Steps[0].Workloads {
 			if w.Stranded > 0 {
 				t.Errorf("%s did not fail over", w.Name)
 			}
 		}
+	})
+	t.Run("two clusters at once", func(t *testing.T) {
+		p := start(t, setup{gates: modelsOff + ",Failover=true", flags: []string{"--enable-no-execute-taint-eviction"}, refresh: time.Second, members: append(slices.Clip(members), nodes(16_000, 6100))})
+		var small fleetgen.Fleet
+		for i, replicas := range []int{7, 10, 13} {
+			small = append(small, app(fmt.Sprint("small-", i), replicas, 1, divided(manifest.DynamicWeights))...)
+		}
+		p.try(small, atOnce)
+		p.awaitSummaries()
+		var prediction result.Prediction
+		drained := p.write("drained.yaml", []byte(`{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: member1}, spec: {taints: [{key: drain, effect: NoExecute}]}}
+---
+{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: member3}, spec: {taints: [{key: drain, effect: NoExecute}]}}`))
+		p.karmadapn(&prediction, "predict", "--state", p.snapshot(nil)[1], "-f", drained)
+		var predicted []result.Living
+		for _, w := range prediction.Workloads {
+			predicted = append(predicted, result.Living{Workload: w})
+		}
+		for _, name := range []string{"member1", "member3"} {
+			must(p.karmada.ClusterV1alpha1().Clusters().Patch(t.Context(), name, types.MergePatchType, []byte(`{"spec": {"taints": [{"key": "drain", "effect": "NoExecute"}]}}`), metav1.PatchOptions{}))
+		}
+		p.await("the evictions", func() (bool, error) {
+			err := p.isAmong(predicted)
+			return err == nil, err
+		})
 	})
 	t.Run("by default", func(t *testing.T) {
 		p := start(t, setup{gates: modelsOff, refresh: 200 * time.Millisecond, members: members})
