@@ -23,6 +23,8 @@ type Options struct {
 	MaxStateAge time.Duration
 	// Failover tries every failure of some domains of one kind, for the rule survives.
 	Failover func(ctx context.Context, a *model.Analysis, kind string, count int) (*result.Sweep, error)
+	// Quick spares the search for runs that break a rule. What only that would show is then undecided.
+	Quick bool
 	// More has findings that were made elsewhere.
 	More []result.Finding
 }
@@ -34,7 +36,7 @@ func Run(ctx context.Context, a *model.Analysis, o Options) *result.Check {
 		j.old = newJudge(o.Base, o.Rules).standing()
 	}
 	j.list = slices.Concat(NewAdvisories(a, o.Base), AboutState(a, o.MaxStateAge), o.More)
-	j.judge(ctx)
+	j.judge(ctx, o.Quick)
 	j.afterFailover(ctx, o)
 	if o.Base == nil {
 		j.unusedRules()
@@ -68,7 +70,7 @@ func Conclude(findings []result.Finding, workloads int, assumptions []string, o 
 			continue
 		}
 		doubtful := f.Undecided && f.Severity.Reaches(o.FailOn)
-		if slices.Contains([]Rule{NotModelled, StaleState, MissingState}, Rule(f.Rule)) && f.Severity == result.Warning {
+		if slices.Contains([]Rule{NotModelled, StaleState, MissingState, UnknownLatency}, Rule(f.Rule)) && f.Severity == result.Warning {
 			f.Undecided, doubtful = true, result.Error.Reaches(o.FailOn)
 		}
 		if f.Undecided && f.Severity == result.Error {

@@ -45,6 +45,7 @@ func Advisories(a *model.Analysis) []result.Finding {
 		f.retry(w)
 		f.uneven(w)
 		f.inMembers(w)
+		f.distances(w)
 	}
 	return f.list
 }

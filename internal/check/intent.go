@@ -9,6 +9,7 @@ import (
 
 	"github.com/karmadapn/karmadapn/internal/model"
 	"github.com/karmadapn/karmadapn/internal/policy"
+	"github.com/karmadapn/karmadapn/internal/result"
 )
 
 // condition is one of the things that a user's rule asks of a workload.
@@ -168,7 +169,7 @@ func (in intent) avoiding(why string, barred func(*model.Site) bool) condition {
 			if names == nil {
 				return ""
 			}
-			return why + ": " + model.Enumerate(names, "clusters")
+			return why + ": " + result.Enumerate(names, "clusters")
 		},
 		possible: func(b *policy.Bounds) bool {
 			for slot, span := range b.Spans {

@@ -62,7 +62,7 @@ func (j *judge) standing() map[harmKey]int64 {
 	return harm
 }
 
-func (j *judge) judge(ctx context.Context) {
+func (j *judge) judge(ctx context.Context, quick bool) {
 	for _, w := range j.Workloads {
 		for _, t := range j.tests(w) {
 			if !j.rules.silences(t.rule, w.String()) {
@@ -74,7 +74,7 @@ func (j *judge) judge(ctx context.Context) {
 		}
 	}
 	j.askCeilings()
-	j.Ask(ctx, j.questions)
+	j.Ask(ctx, j.questions, !quick)
 	for _, report := range j.reports {
 		report()
 	}
@@ -152,12 +152,12 @@ func (j *judge) reportPending(w *model.Workload, questions []*model.Question, un
 		verb := map[bool]string{true: "stay", false: "can stay"}[shown.Answer.Expected]
 		text := fmt.Sprintf("%d of its pods %s pending in %s: %s", shown.Answer.Pending, verb, shown.Site.Name, shown.Answer.Why)
 		if others != nil {
-			text += ". Pods can also be left pending in " + model.Enumerate(others, "clusters")
+			text += ". Pods can also be left pending in " + result.Enumerate(others, "clusters")
 		}
 		j.add(Pending, w, w.Source, "%s", text).Trace = shown.Answer.Trace
 	case unmeasured != nil:
-		j.add(Pending, w, w.Source, "undecided: the summary of %s does not say how much of what its pods request is free", model.Enumerate(unmeasured, "clusters")).Undecided = true
+		j.add(Pending, w, w.Source, "undecided: the summary of %s does not say how much of what its pods request is free", result.Enumerate(unmeasured, "clusters")).Undecided = true
 	default:
-		j.undecided(Pending, w, "pending pods in "+model.Enumerate(open, "clusters"))
+		j.undecided(Pending, w, "pending pods in "+result.Enumerate(open, "clusters"))
 	}
 }

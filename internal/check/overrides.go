@@ -9,6 +9,7 @@ import (
 	"github.com/karmadapn/karmadapn/internal/model"
 	"github.com/karmadapn/karmadapn/internal/override"
 	"github.com/karmadapn/karmadapn/internal/plane"
+	"github.com/karmadapn/karmadapn/internal/result"
 )
 
 // overrides finds the patches that cannot be applied where a workload can go.
@@ -40,7 +41,7 @@ func (f *findings) brokenOverrides(w *model.Workload) {
 		clusters[failure] = append(clusters[failure], f.Sites[cluster].Name)
 	}
 	for _, failure := range failures {
-		f.add(BrokenOverride, w, failure.Policy.FieldSource("overrideRules"), "it is neither created nor updated in %s: %v", model.Enumerate(clusters[failure], "clusters"), failure)
+		f.add(BrokenOverride, w, failure.Policy.FieldSource("overrideRules"), "it is neither created nor updated in %s: %v", result.Enumerate(clusters[failure], "clusters"), failure)
 	}
 }
 

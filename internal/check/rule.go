@@ -15,6 +15,8 @@ const (
 	UnreadyCluster    Rule = "unready-cluster"
 	BrokenOverride    Rule = "broken-override"
 	RolloutBlocked    Rule = "rollout-blocked"
+	Latency           Rule = "latency"
+	UnknownLatency    Rule = "unknown-latency"
 	MayPreempt        Rule = "may-preempt"
 	NeedsScaleUp      Rule = "needs-scale-up"
 	AutoscalerMaximum Rule = "autoscaler-maximum"
@@ -51,6 +53,8 @@ var builtIn = map[Rule]ruleInfo{
 	UnreadyCluster:    {result.Error, "Replicas go to, or stay on, a cluster that is not Ready"},
 	BrokenOverride:    {result.Error, "An override cannot be applied, so a cluster does not get a workload"},
 	RolloutBlocked:    {result.Error, "A rolling update can stall for lack of room"},
+	Latency:           {result.Error, "Replicas can land further from their users than maxLatency"},
+	UnknownLatency:    {result.Warning, "A workload with a latency limit can go where there is no figure, so the check is undecided"},
 	MayPreempt:        {result.Warning, "Pods may run only by preempting others"},
 	NeedsScaleUp:      {result.Note, "Pods fit only once an autoscaler has added nodes"},
 	AutoscalerMaximum: {result.Warning, "A workload cannot run at its FederatedHPA's maxReplicas"},

@@ -213,3 +213,10 @@ func (j *judge) unusedRules() {
 		}
 	}
 }
+
+// Bars reports whether a rule keeps a workload out of a cluster.
+func (s *RuleSet) Bars(w *model.Workload, site *model.Site) bool {
+	return slices.ContainsFunc(s.Rules, func(r *userRule) bool {
+		return r.applies(w) && (r.AllowedClusters != nil && !r.AllowedClusters.Matches(&site.Header) || r.ForbiddenClusters.Matches(&site.Header))
+	})
+}

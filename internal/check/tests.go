@@ -42,6 +42,9 @@ func builtInTests(a *model.Analysis, w *model.Workload) []test {
 	if slices.ContainsFunc(w.Reach, func(c int32) bool { return !a.Sites[c].Ready() }) {
 		tests = append(tests, readinessTest(a, w))
 	}
+	if w.MaxLatency > 0 && slices.ContainsFunc(w.Reach, func(c int32) bool { return a.TooFar(w, c) }) {
+		tests = append(tests, latencyTest(a, w))
+	}
 	return tests
 }
 
@@ -77,29 +80,8 @@ func removalTest(a *model.Analysis, w *model.Workload) test {
 }
 
 func readinessTest(a *model.Analysis, w *model.Workload) test {
-	unready := func(o *policy.Outcome) (targets []policy.Target, replicas int64) {
-		for _, t := range o.Targets {
-			if !a.Sites[t.Cluster].Ready() && t.Replicas > 0 {
-				targets, replicas = append(targets, t), replicas+int64(t.Replicas)
-			}
-		}
-		return targets, replicas
-	}
-	return test{
-		rule:  UnreadyCluster,
-		doubt: "that replicas end on a cluster that is not Ready",
-		harm: func(o *policy.Outcome) int64 {
-			_, replicas := unready(o)
-			return replicas
-		},
-		worst: func(b *policy.Bounds) (replicas int64) {
-			for slot, cluster := range w.Reach {
-				replicas += int64(b.Spans[slot].Max) * one(!a.Sites[cluster].Ready())
-			}
-			return replicas
-		},
-		describe: func(o *policy.Outcome) string {
-			targets, replicas := unready(o)
+	return avoidanceTest(w, UnreadyCluster, "that replicas end on a cluster that is not Ready", func(cluster int32) bool { return !a.Sites[cluster].Ready() },
+		func(targets []policy.Target, replicas int64) string {
 			text := fmt.Sprintf("%d of its replicas are assigned where the cluster is not Ready (%s)", replicas, a.DescribeTargets(targets))
 			switch missing := a.Plane.EvictionLacks(); {
 			case w.Held(targets[0].Cluster) < 0:
@@ -108,6 +90,32 @@ func readinessTest(a *model.Analysis, w *model.Workload) test {
 				return text + ". Karmada does not move them: that needs " + missing + ", and a NoExecute taint on the cluster"
 			}
 			return text + ". Karmada moves them only once the cluster has a NoExecute taint that they do not tolerate"
+		})
+}
+
+// avoidanceTest counts the replicas in clusters where there should be none.
+func avoidanceTest(w *model.Workload, rule Rule, doubt string, bad func(cluster int32) bool, describe func([]policy.Target, int64) string) test {
+	misplaced := func(o *policy.Outcome) (targets []policy.Target, replicas int64) {
+		for _, t := range o.Targets {
+			if bad(t.Cluster) && t.Replicas > 0 {
+				targets, replicas = append(targets, t), replicas+int64(t.Replicas)
+			}
+		}
+		return targets, replicas
+	}
+	return test{
+		rule:  rule,
+		doubt: doubt,
+		harm: func(o *policy.Outcome) int64 {
+			_, replicas := misplaced(o)
+			return replicas
 		},
+		worst: func(b *policy.Bounds) (replicas int64) {
+			for slot, cluster := range w.Reach {
+				replicas += int64(b.Spans[slot].Max) * one(bad(cluster))
+			}
+			return replicas
+		},
+		describe: func(o *policy.Outcome) string { return describe(misplaced(o)) },
 	}
 }

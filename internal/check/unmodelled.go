@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/karmadapn/karmadapn/internal/control"
+	"github.com/karmadapn/karmadapn/internal/result"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -80,7 +81,7 @@ func (f *findings) unmodelledPods(w *model.Workload) {
 		f.add(NotModelled, w, w.FieldSource("template"), "%s is not modelled, so which pods run may differ", field)
 	}
 	if uncounted != nil {
-		f.add(NotModelled, w, w.Source, "it has a pod on each node, and %s has neither Nodes nor status.nodeSummary in the input", model.Enumerate(uncounted, "clusters"))
+		f.add(NotModelled, w, w.Source, "it has a pod on each node, and %s has neither Nodes nor status.nodeSummary in the input", result.Enumerate(uncounted, "clusters"))
 	}
 	if onNodes && w.Reading != nil && len(w.Reading.Components) > 1 {
 		f.add(NotModelled, w, w.Source, "its components are placed on nodes as pods of their mean size, so whether each really finds a node is not known")
@@ -109,7 +110,7 @@ func (f *findings) unmodelledEstimators() {
 		}
 	}
 	if len(blind) > 0 {
-		f.add(NotModelled, flag, manifest.Source{}, "the estimator counts node by node, and no Nodes are given for %s; it can only count less than the summary", model.Enumerate(slices.Sorted(maps.Keys(blind)), "clusters"))
+		f.add(NotModelled, flag, manifest.Source{}, "the estimator counts node by node, and no Nodes are given for %s; it can only count less than the summary", result.Enumerate(slices.Sorted(maps.Keys(blind)), "clusters"))
 	}
 	if f.Plane.On(plane.OvercommitProtection) && len(f.Workloads) > 1 {
 		f.add(NotModelled, flag, manifest.Source{}, "what overcommit protection holds is taken off the summaries, and not off the estimator's nodes")

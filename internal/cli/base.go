@@ -63,6 +63,9 @@ func (b *baseline) sides(ctx context.Context) (s change.Sides, err error) {
 		return s, problems
 	}
 	s.Base, s.Head = b.withLiveCounts(s.Base, s.State), b.withLiveCounts(s.Head, s.State, s.Base)
+	if err := s.Options.Latency.CheckNames(&manifest.Set{Objects: slices.Concat(s.State.Objects, s.Base.Objects, s.Head.Objects)}); err != nil {
+		return s, err
+	}
 	for _, p := range baseProblems {
 		s.Head.Notices = append(s.Head.Notices, manifest.Notice{Problem: p, Kind: manifest.InBase})
 	}

@@ -30,7 +30,7 @@ func addJudging(cmd *cobra.Command) *judging {
 	return j
 }
 
-func (j *judging) options(limits manifest.Limits) (o check.Options, err error) {
+func (j *judging) options(in *input) (o check.Options, err error) {
 	o = check.Options{Rules: &check.RuleSet{}, FailOn: result.Severity(j.failOn), AllowUndecided: j.undecided == "warn", Failover: whatif.SweepAll}
 	switch {
 	case !slices.Contains([]string{"error", "warning", "note", "never"}, j.failOn):
@@ -38,8 +38,9 @@ func (j *judging) options(limits manifest.Limits) (o check.Options, err error) {
 	case j.undecided != "fail" && j.undecided != "warn":
 		err = fmt.Errorf("--undecided %q is not one of fail, warn", j.undecided)
 	case j.rules != "":
-		o.Rules, err = check.ReadRules(j.rules, limits)
+		o.Rules, err = check.ReadRules(j.rules, in.limits)
 	}
+	in.followUse, o.MaxStateAge = o.Rules.HasCeilings(), in.maxStateAge
 	return o, err
 }
 
@@ -77,11 +78,10 @@ func newCheck(s *session) *cobra.Command {
 }
 
 func runCheck(ctx context.Context, b *baseline, j *judging) (*result.Check, error) {
-	o, err := j.options(b.limits)
+	o, err := j.options(b.input)
 	if err != nil {
 		return nil, err
 	}
-	b.followUse, o.MaxStateAge = o.Rules.HasCeilings(), b.maxStateAge
 	if !b.given() {
 		a, err := b.analysis(ctx)
 		if err != nil {

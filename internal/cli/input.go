@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/karmadapn/karmadapn/internal/latency"
+
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/spf13/cobra"
 
@@ -23,7 +25,7 @@ import (
 type input struct {
 	*session
 	files, kustomizations, state, members, exclude []string
-	namespace                                      string
+	namespace, latency                             string
 	limits                                         manifest.Limits
 
 	liveReplicas selectors
@@ -32,10 +34,10 @@ type input struct {
 	observes    bool
 	maxStateAge time.Duration
 
-	karmada     *planeFlags
-	timing      string
-	maxMarkings int
-	followUse   bool
+	karmada                      *planeFlags
+	timing                       string
+	maxMarkings                  int
+	followUse, allowsNoWorkloads bool
 
 	// These are set by readState.
 	reader  *manifest.Reader
@@ -53,6 +55,7 @@ func addInput(cmd *cobra.Command, s *session) *input {
 	f.StringVarP(&in.namespace, "namespace", "n", "default", "namespace of objects that name none")
 	f.StringArrayVar(&in.exclude, "exclude", nil, "`GLOB` of files or directories to leave out; repeatable")
 	f.Var(&in.liveReplicas, "live-replicas", "keep the live count of the workloads that this name or label `SELECTOR` picks; repeatable")
+	f.StringVar(&in.latency, "latency", "", "`FILE` with the latency from users to clusters and nodes, and the most that is allowed")
 	f.StringVar(&in.timing, "timing", string(model.Any), "whether summaries refresh between workloads: burst (never), settled (always), any, or partial (also midway through one)")
 	in.karmada = addPlane(f)
 	addLive(f, s, &in.live)
@@ -154,7 +157,9 @@ func (in *input) readState(ctx context.Context) (state *manifest.Set, problems m
 		in.karmada.adopt(s.Spec)
 	}
 	o = model.Options{Timing: model.Timing(in.timing), MaxMarkings: in.maxMarkings, FollowUse: in.followUse, Unborn: in.unborn}
-	o.Plane, err = in.karmada.plane()
+	if o.Plane, err = in.karmada.plane(); err == nil && in.latency != "" {
+		o.Latency, err = latency.Read(in.latency, in.limits)
+	}
 	in.reader.Plane = o.Plane
 	return state, problems, o, err
 }
@@ -169,9 +174,12 @@ func (in *input) model(ctx context.Context) (*model.Model, error) {
 	if problems = slices.Concat(problems, more, refused); problems != nil {
 		return nil, problems
 	}
+	if err := options.Latency.CheckNames(set); err != nil {
+		return nil, err
+	}
 	in.progress.doing("building the net")
 	m, err := model.Build(ctx, set, options)
-	if err == nil && len(m.Workloads) == 0 {
+	if err == nil && len(m.Workloads) == 0 && !in.allowsNoWorkloads {
 		err = model.ErrNoWorkloads
 	}
 	return m, err

@@ -127,7 +127,7 @@ func newRoot(s *session) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newPredict(s), newCheck(s), newDiff(s), newExplain(s), newWhatif(s), newRender(s), newGraph(s), newSnapshot(s), newVerify(s))
+	root.AddCommand(newPredict(s), newCheck(s), newDiff(s), newExplain(s), newWhatif(s), newAdvise(s), newRebalance(s), newRender(s), newGraph(s), newSnapshot(s), newVerify(s))
 	addSettings(root, s)
 	return root
 }

@@ -20,8 +20,8 @@ const settingsName = ".karmadapn.yaml"
 var (
 	// personalFlags cannot stand in a file that comes with a repository: they
 	// write files, show secrets, run credential helpers or change what a script reads.
-	personalFlags = []string{"config", "no-config", "help", "output", "out", "show-secrets", "kubeconfig", "context", "observed"}
-	pathFlags     = []string{"filename", "kustomize", "state", "rules", "scenario", "base", "member"}
+	personalFlags = []string{"config", "no-config", "help", "output", "out", "write", "show-secrets", "kubeconfig", "context", "observed"}
+	pathFlags     = []string{"filename", "kustomize", "state", "rules", "scenario", "latency", "history", "base", "member"}
 	// rivalFlags gives, for a flag in the file, another on the command line that replaces it.
 	rivalFlags = map[string]string{"filename": "kustomize", "kustomize": "filename", "state": "kubeconfig"}
 )

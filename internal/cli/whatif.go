@@ -79,7 +79,7 @@ func runSweep(ctx context.Context, in *input, o whatif.Sweeping, shard string) (
 }
 
 func runScenario(ctx context.Context, in *input, judge *judging, name string) (*result.Story, error) {
-	o, err := judge.options(in.limits)
+	o, err := judge.options(in)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,6 @@ func runScenario(ctx context.Context, in *input, judge *judging, name string) (*
 		return nil, err
 	}
 	in.progress.doing("running the scenario")
-	o.MaxStateAge = in.maxStateAge
 	return whatif.Play(ctx, m, scenario, o)
 }
 

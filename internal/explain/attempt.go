@@ -69,7 +69,7 @@ func (x explainer) selection(a *policy.Attempt) []string {
 		lines = append(lines, fmt.Sprintf("Region %s scores %d with %d of the clusters, and is %s.", r.Name, r.Score, r.Clusters, map[bool]string{true: "chosen", false: "left out"}[r.Chosen]))
 	}
 	if a.Selected != nil {
-		lines = append(lines, "Current clusters rank first, then the most available, then by name. Selected: "+model.Enumerate(x.Fleet.Names(a.Selected), "clusters")+".")
+		lines = append(lines, "Current clusters rank first, then the most available, then by name. Selected: "+result.Enumerate(x.Fleet.Names(a.Selected), "clusters")+".")
 	}
 	return lines
 }

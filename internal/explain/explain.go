@@ -37,7 +37,7 @@ func Find(m *model.Model, name string) (*model.Workload, error) {
 	case 1:
 		return found[0], nil
 	}
-	return nil, fmt.Errorf("%q could be any of %s", name, model.Enumerate(names, "workloads"))
+	return nil, fmt.Errorf("%q could be any of %s", name, result.Enumerate(names, "workloads"))
 }
 
 type explainer struct {
@@ -135,16 +135,16 @@ func (x explainer) variation(ctx context.Context) []string {
 		lines = append(lines, fmt.Sprintf("A tie is broken by a hash of the UID, which the API server has yet to choose: %s, or %s. "+
 			"Each workload's tie falls by itself, so several can all land on one side.", x.DescribeTargets(w.First[0].Targets), x.DescribeTargets(w.First[1].Targets)))
 	} else if draw := w.First[0].Draw; draw != nil {
-		lines = append(lines, fmt.Sprintf("This release gives %d spare replicas at random among %s.", draw.Spare, model.Enumerate(x.Fleet.Names(draw.Clusters), "clusters")))
+		lines = append(lines, fmt.Sprintf("This release gives %d spare replicas at random among %s.", draw.Spare, result.Enumerate(x.Fleet.Names(draw.Clusters), "clusters")))
 	}
 	if !slices.Contains(causes, "order") {
 		return lines
 	}
 	lines = append(lines, fmt.Sprintf("It competes for room with %s. Its share depends on which of them Karmada has scheduled, and seen in a summary, by then.",
-		model.Enumerate(x.Competitors(w), "workloads")))
+		result.Enumerate(x.Competitors(w), "workloads")))
 	if x.Prospects[w.Index].Exact {
 		other := &model.Question{Workload: w, Binding: func(o *policy.Outcome) bool { return !slices.ContainsFunc(w.First, o.Same) }}
-		if x.Ask(ctx, []*model.Question{other}); other.Answer != nil {
+		if x.Ask(ctx, []*model.Question{other}, true); other.Answer != nil {
 			lines = append(lines, "For example: "+strings.Join(other.Answer.Trace, "; then ")+".")
 		}
 	}

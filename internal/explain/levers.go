@@ -8,9 +8,9 @@ import (
 
 	"github.com/karmadapn/karmadapn/internal/check"
 	"github.com/karmadapn/karmadapn/internal/manifest"
-	"github.com/karmadapn/karmadapn/internal/model"
 	"github.com/karmadapn/karmadapn/internal/plane"
 	"github.com/karmadapn/karmadapn/internal/policy"
+	"github.com/karmadapn/karmadapn/internal/result"
 )
 
 // levers tries changes through the same rules, and lists those that give another placement.
@@ -98,7 +98,7 @@ func (x explainer) filtered(attempts []*policy.Attempt) []string {
 	}
 	var lines []string
 	for _, objection := range slices.Sorted(maps.Keys(clusters)) {
-		lines = append(lines, fmt.Sprintf("%s would be a candidate, but: %s.", model.Enumerate(clusters[objection], "clusters"), objection))
+		lines = append(lines, fmt.Sprintf("%s would be a candidate, but: %s.", result.Enumerate(clusters[objection], "clusters"), objection))
 	}
 	return lines
 }

@@ -43,7 +43,7 @@ func Changes(applied, stored *Header, path ...string) bool {
 	if stored.Trimmed() {
 		return changesTrimmed(applied, stored, path)
 	}
-	now, was := dig(userContent(applied.Content()), path), dig(userContent(stored.Content()), path)
+	now, was := dig(UserContent(applied.Content()), path), dig(UserContent(stored.Content()), path)
 	if !within(now, was) {
 		return true
 	}
@@ -51,11 +51,11 @@ func Changes(applied, stored *Header, path ...string) bool {
 		return !within(was, now)
 	}
 	var last map[string]any
-	return json.Unmarshal([]byte(stored.Annotations[LastAppliedAnnotation]), &last) == nil && !within(dig(userContent(last), path), now)
+	return json.Unmarshal([]byte(stored.Annotations[LastAppliedAnnotation]), &last) == nil && !within(dig(UserContent(last), path), now)
 }
 
-// userContent drops the status, and the metadata that servers write.
-func userContent(content map[string]any) any {
+// UserContent drops the status, and the metadata that servers write.
+func UserContent(content Fields) Fields {
 	metadata, _ := content["metadata"].(map[string]any)
 	for _, field := range []string{"labels", "annotations"} {
 		values, _ := metadata[field].(map[string]any)

@@ -119,7 +119,7 @@ func (f *finder) visit(p Path, mode fs.FileMode, root string) {
 	if mode&fs.ModeSymlink != 0 {
 		info, err := os.Stat(p.Name)
 		if err != nil {
-			if isManifestName(p.Name) {
+			if IsManifestName(p.Name) {
 				f.fail(p.Name, errors.New("the link leads nowhere"))
 			}
 			return
@@ -132,14 +132,15 @@ func (f *finder) visit(p Path, mode fs.FileMode, root string) {
 	case !mode.IsRegular():
 	case kustomize.IsFile(p.Name):
 		f.kustomizations = append(f.kustomizations, p)
-	case isManifestName(p.Name):
+	case IsManifestName(p.Name):
 		f.addFile(p)
 	case slices.Contains(templateSuffixes, filepath.Ext(p.Name)):
 		f.noteTemplate(p)
 	}
 }
 
-func isManifestName(name string) bool {
+// IsManifestName reports whether a directory's file of that name is read.
+func IsManifestName(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
 }
 

@@ -110,3 +110,6 @@ func ParseKey(text string) Key {
 	}
 	return Key{Name: text}
 }
+
+// WrittenAt has messages about h point to where another object is written.
+func (h *Header) WrittenAt(other *Header) { h.Source, h.fieldLines = other.Source, other.fieldLines }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -83,6 +84,26 @@ func (f *OwnFile) Err() error {
 	if f.problems == nil {
 		return nil
 	}
-	slices.SortStableFunc(f.problems, func(a, b Problem) int { return a.Line - b.Line })
+	slices.SortStableFunc(f.problems, func(a, b Problem) int { return cmp.Or(a.Line-b.Line, cmp.Compare(a.Field, b.Field)) })
 	return f.problems
+}
+
+// Duration is a length of time in one of the tool's own files.
+type Duration struct{ time.Duration }
+
+// UnmarshalText reads a duration such as 90s.
+func (s *Duration) UnmarshalText(text []byte) (err error) {
+	if s.Duration, err = time.ParseDuration(string(text)); err != nil {
+		return fmt.Errorf("must be a duration such as 40ms, 90s or 2h, not %q", text)
+	}
+	return nil
+}
+
+// RejectKey records a problem with one key of a top-level mapping. The key may have dots in it.
+func (f *OwnFile) RejectKey(section, name, format string, args ...any) {
+	at := f.At(section)
+	if key, _ := entry(child(f.root, section).Content, name); key != nil {
+		at.Line = key.Line
+	}
+	f.problems = append(f.problems, Problem{Source: at, Field: section + "." + name, Cause: fmt.Sprintf(format, args...)})
 }

@@ -167,7 +167,7 @@ var PodTemplatePath = []string{"spec", "template"}
 
 // digest stands for a part of a file as it was applied, so that a change to a field that is not kept still shows.
 func digest(content Fields, path []string) string {
-	part := dig(userContent(content), path)
+	part := dig(UserContent(content), path)
 	maps.DeleteFunc(Dig(content, "metadata"), func(_ string, value any) bool { values, _ := value.(Fields); return len(values) == 0 })
 	text, _ := json.Marshal(part) // came from JSON
 	return fmt.Sprintf("%.8x", sha256.Sum256(text))
@@ -176,7 +176,7 @@ func digest(content Fields, path []string) string {
 // changesTrimmed is Changes for a stored object that a snapshot has trimmed.
 func changesTrimmed(applied, stored *Header, path []string) bool {
 	content := applied.Content()
-	if !within(dig(userContent(Trim(applied.Content(), "")), path), dig(userContent(stored.Content()), path)) {
+	if !within(dig(UserContent(Trim(applied.Content(), "")), path), dig(UserContent(stored.Content()), path)) {
 		return true
 	}
 	digests := strings.Fields(stored.Annotations[TrimmedAnnotation])

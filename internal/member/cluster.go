@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,6 +27,8 @@ type Cluster struct {
 	Pool bool
 	// Limits has what quotas allow, by mark.
 	Limits map[int32]int64
+	// Latency has the nodes' figures by name. It is nil unless the scheduler probes nodes here.
+	Latency map[string]time.Duration
 
 	space      *resources.Space
 	eligible   sync.Map // to []bool, by node
@@ -55,7 +58,7 @@ func NewPool(space *resources.Space, size resources.Vector) *Cluster {
 
 // Grown returns the cluster with more nodes after its own.
 func (c *Cluster) Grown(nodes []*manifest.Node) *Cluster {
-	return &Cluster{Nodes: slices.Concat(c.Nodes, NewCluster(c.space, nodes).Nodes), Pool: c.Pool, Limits: c.Limits, space: c.space}
+	return &Cluster{Nodes: slices.Concat(c.Nodes, NewCluster(c.space, nodes).Nodes), Pool: c.Pool, Limits: c.Limits, Latency: c.Latency, space: c.space}
 }
 
 // Find returns the position of the node with that name.
@@ -70,10 +73,24 @@ func (c *Cluster) Eligible(shape *Shape) []bool {
 	}
 	eligible := make([]bool, len(c.Nodes))
 	for i := range c.Nodes {
-		eligible[i] = !shape.Nodes.refuses() && (c.Pool && i == 0 || shape.Nodes.objection(&c.Nodes[i].Node) == "")
+		eligible[i] = !shape.Nodes.refuses() && (c.Pool && i == 0 || c.objection(shape.Nodes, i) == "")
 	}
 	c.eligible.Store(shape.Nodes, eligible)
 	return eligible
+}
+
+// objection says why a node is ruled out, or returns "".
+func (c *Cluster) objection(r *NodeRules, node int) string {
+	if usual := r.objection(&c.Nodes[node].Node); usual != "" || c.Latency == nil || r == nil || r.maxLatency == 0 {
+		return usual
+	}
+	switch d, known := c.Latency[c.Nodes[node].Name]; {
+	case !known:
+		return "have an unknown latency"
+	case d > r.maxLatency:
+		return "are more than " + r.maxLatency.String() + " away"
+	}
+	return ""
 }
 
 // Twins gives, by node, the first node that none of the shapes can tell from
@@ -120,7 +137,7 @@ func (c *Cluster) WhyNot(shape *Shape, rooms []Room) string {
 		if c.Pool {
 			return "the cluster is out of " + string(c.space.Name(short))
 		}
-		counts[cmp.Or(shape.Nodes.objection(&c.Nodes[room.Node].Node), cmp.Or(gate.objection(i), &Rule{}).complaint, "lack "+string(c.space.Name(short)))]++
+		counts[cmp.Or(c.objection(shape.Nodes, int(room.Node)), cmp.Or(gate.objection(i), &Rule{}).complaint, "lack "+string(c.space.Name(short)))]++
 	}
 	var parts []string
 	for _, reason := range slices.Sorted(maps.Keys(counts)) {

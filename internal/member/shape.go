@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	resourcehelper "k8s.io/component-helpers/resource"
@@ -44,6 +45,9 @@ type NodeRules struct {
 	tolerations []corev1.Toleration
 	// refusal, if set, says why the member never creates the pod.
 	refusal string
+	// maxLatency is 0 without a limit. With one, anywhere is the same rules without it.
+	maxLatency time.Duration
+	anywhere   *NodeRules
 }
 
 // Shapes interns shapes. It is not safe for concurrent use.
@@ -111,13 +115,17 @@ func nodeRulesKey(spec *corev1.PodSpec) string {
 }
 
 // NodeRules returns the demands of a pod, which admission may refuse, or nil if it has none.
-func (s *Shapes) NodeRules(spec *corev1.PodSpec, refusal string) *NodeRules {
+func (s *Shapes) NodeRules(spec *corev1.PodSpec, refusal string, maxLatency time.Duration) *NodeRules {
 	key := nodeRulesKey(spec) + refusal
+	var anywhere *NodeRules
+	if maxLatency > 0 {
+		key, anywhere = key+maxLatency.String(), s.NodeRules(spec, refusal, 0)
+	}
 	if key != "" && s.rules[key] == nil {
 		if s.rules == nil {
 			s.rules = map[string]*NodeRules{}
 		}
-		s.rules[key] = &NodeRules{spec.NodeName, nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: *spec}), spec.Tolerations, refusal}
+		s.rules[key] = &NodeRules{spec.NodeName, nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: *spec}), spec.Tolerations, refusal, maxLatency, anywhere}
 	}
 	return s.rules[key]
 }
@@ -167,6 +175,16 @@ func (r *NodeRules) untolerated(node *corev1.Node) string {
 		return "are cordoned"
 	}
 	return "have the taint " + taint.ToString()
+}
+
+// Anywhere returns the shape without its limit on latency.
+func (s *Shape) Anywhere() *Shape {
+	if s.Nodes == nil || s.Nodes.maxLatency == 0 {
+		return s
+	}
+	usual := *s
+	usual.Nodes = s.Nodes.anywhere
+	return &usual
 }
 
 // Replaces reports whether a pod of this shape can always take the place of one of the old shape.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,6 +23,8 @@ type Pod struct {
 	Spec      *corev1.PodSpec
 	// Daemon names the pod's DaemonSet, if it has one.
 	Daemon string
+	// MaxLatency, if set, keeps it off the nodes that are further from its users.
+	MaxLatency time.Duration
 }
 
 // Traits is how a pod bears on other pods. Affinity, spread, host ports and

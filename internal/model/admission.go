@@ -140,6 +140,8 @@ func (w *Workload) podOf(pods *manifest.Pods, version string) member.Pod {
 	p := member.Pod{Namespace: w.Namespace, Labels: pods.Labels, Spec: &pods.Spec}
 	if pods.PerNode {
 		p.Spec, p.Daemon = member.DaemonPod(p.Spec), w.String()
+	} else if p.Spec.NodeName == "" { // otherwise no scheduler chooses its node
+		p.MaxLatency = w.MaxLatency
 	}
 	if p.Spec.Affinity != nil || p.Spec.TopologySpreadConstraints != nil {
 		p.Labels = labels.Merge(p.Labels, labels.Set{appsv1.DefaultDeploymentUniqueLabelKey: version, appsv1.ControllerRevisionHashLabelKey: version})
@@ -182,6 +184,6 @@ func (m *Model) shapeOf(p member.Pod, ranges []corev1.LimitRangeItem, classes cl
 	}
 	return m.shapes.Intern(member.Shape{
 		Request: member.Request(m.Fleet.Space, p.Spec), Counted: policy.Counted(m.Fleet.Space, p.Spec),
-		Nodes: m.shapes.NodeRules(p.Spec, refusal), Traits: m.tracker.Complete(p, m.register(p)), Priority: classes.of(p.Spec),
+		Nodes: m.shapes.NodeRules(p.Spec, refusal, p.MaxLatency), Traits: m.tracker.Complete(p, m.register(p)), Priority: classes.of(p.Spec),
 	})
 }

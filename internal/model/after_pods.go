@@ -22,25 +22,11 @@ const waiting = -1
 // workloads are gone, and the rooms that they leave. Without Pods in the input
 // only the waiting ones are listed, since the summary accounts for the rest.
 func (r *run) podsAfter(s *Site, vacated []bool) (pods []manifest.Object, rooms []member.Room) {
-	seats := maps.Clone(s.seats)
-	rooms = s.rooms
-	if r.has(s.Index, withNodes) {
-		maps.DeleteFunc(seats, func(at seat, _ int64) bool { return at.node == waiting })
-		for at, count := range r.subnets[s.Index].moved {
-			seats[at] += count
-		}
-		for _, p := range tokens(r.pending[s.Index], r.marking) {
-			seats[seat{p.pod, waiting}] = p.count
-		}
-		rooms, _ = r.subnets[s.Index].eachRoom(r.marking)
-		slices.SortFunc(rooms, func(a, b member.Room) int { return cmp.Compare(a.Node, b.Node) })
-	} else {
-		clear(seats) // a pool in which everything gets a place
-	}
+	seats, rooms := r.seating(s)
 	for _, pod := range s.others {
 		pods = append(pods, pod)
 	}
-	for _, at := range slices.SortedFunc(maps.Keys(seats), func(a, b seat) int { return cmp.Or(cmp.Compare(a.pod, b.pod), cmp.Compare(a.node, b.node)) }) {
+	for _, at := range inOrder(seats) {
 		_, gone := r.purged[seat{at.pod, s.Index}]
 		switch w := r.owner(at.pod); {
 		case (gone || w != nil && vacated[w.Index]) && at.node != waiting:
@@ -51,6 +37,24 @@ func (r *run) podsAfter(s *Site, vacated []bool) (pods []manifest.Object, rooms 
 		}
 	}
 	return pods, rooms
+}
+
+// seating returns where a cluster's pods are once a run has ended, and its rooms by node.
+func (r *run) seating(s *Site) (seats map[seat]int64, rooms []member.Room) {
+	if !r.has(s.Index, withNodes) { // a pool in which everything gets a place
+		return nil, s.rooms
+	}
+	seats = maps.Clone(s.seats)
+	maps.DeleteFunc(seats, func(at seat, _ int64) bool { return at.node == waiting })
+	for at, count := range r.subnets[s.Index].moved {
+		seats[at] += count
+	}
+	for _, p := range tokens(r.pending[s.Index], r.marking) {
+		seats[seat{p.pod, waiting}] = p.count
+	}
+	rooms, _ = r.subnets[s.Index].eachRoom(r.marking)
+	slices.SortFunc(rooms, func(a, b member.Room) int { return cmp.Compare(a.Node, b.Node) })
+	return seats, rooms
 }
 
 func (r *run) podAt(s *Site, at seat, count int64) *manifest.Pod {

@@ -90,3 +90,11 @@ func (a *Analysis) Competitors(w *Workload) []string {
 	}
 	return names
 }
+
+// MayRebalanceTo reports whether scheduling w afresh, once the expected run has ended, looks to give an outcome.
+func (a *Analysis) MayRebalanceTo(w *Workload, goal *policy.Outcome) bool {
+	spec := w.Spec
+	spec.Targets, spec.Leaving, spec.Group, spec.Fresh = a.Expected(w).Targets, nil, a.Expected(w).Group, true
+	job := w.Rules.Job(spec)
+	return slices.ContainsFunc(job.Outcomes(policy.View{Estimates: a.laterEstimates(w, job.Reach)}, w.Ties), goal.Same)
+}

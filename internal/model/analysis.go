@@ -67,7 +67,7 @@ func (a *Analysis) analyse(ctx context.Context) (*Analysis, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	a.expected = a.expectedRun(ctx, a.atRisk)
+	a.expected = a.expectedRun(ctx, func(s *Site) bool { return a.atRisk(s) || s.Member.Latency != nil })
 	a.relieve(ctx)
 	a.findStalls(ctx)
 	return a, ctx.Err()

@@ -3,12 +3,12 @@ package model
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/member"
 	"github.com/karmadapn/karmadapn/internal/plane"
 	"github.com/karmadapn/karmadapn/internal/resources"
+	"github.com/karmadapn/karmadapn/internal/result"
 )
 
 // Assumptions lists what the prediction takes for granted, where it applies.
@@ -41,7 +41,7 @@ func (a *Analysis) Assumptions() []string {
 				names = append(names, s.Name)
 			}
 		}
-		add(names != nil, fmt.Sprintf(about.format, Enumerate(names, "clusters")))
+		add(names != nil, fmt.Sprintf(about.format, result.Enumerate(names, "clusters")))
 	}
 	add(anyWorkload(func(w *Workload) bool {
 		return w.Before != nil && w.Before.Head().Trimmed() && w.Before.Head().Annotations[manifest.TrimmedAnnotation] == "" && w.Template.Pods != nil
@@ -49,7 +49,7 @@ func (a *Analysis) Assumptions() []string {
 	add(anyWorkload(func(w *Workload) bool { return w.Template != nil && w.holdings != nil && !w.Stored && w.Before == nil }),
 		"Where the state has a binding and not its template, only a change of requests is seen as a rollout")
 	add(anyWorkload(func(w *Workload) bool { return w.delivery.Pods != nil && w.delivery.Pods.Volumes }), "Persistent volumes can be attached on any node")
-	add(a.Set.Skipped > 0, fmt.Sprintf("Skipped as not Kubernetes objects: %s", Plural(a.Set.Skipped, "YAML document")))
+	add(a.Set.Skipped > 0, fmt.Sprintf("Skipped as not Kubernetes objects: %s", result.Plural(a.Set.Skipped, "YAML document")))
 	return list
 }
 
@@ -80,6 +80,9 @@ func (a *Analysis) clusterAssumptions(several bool) []clusterAssumption {
 			return s.Member.Pool && daemons
 		}},
 		{"Without Nodes, pod affinity, anti-affinity, topology spread and host ports are not checked in %s", func(s *Site) bool { return s.Member.Pool && podRules }},
+		{"The scheduler of %s probes the latency of the node that it has chosen, and chooses again if that is too far. The stock kube-scheduler does not", func(s *Site) bool {
+			return s.Member.Latency != nil
+		}},
 		{"The autoscaler of %s adds nodes as the settings describe. Karmada's estimates do not count those", func(s *Site) bool { return a.Unborn[s.Name] != nil }},
 		{"No Pods are given for %s: the use in the summary is spread over the nodes in proportion", func(s *Site) bool {
 			return !s.Member.Pool && !s.podsKnown && s.Status.ResourceSummary != nil && len(s.Status.ResourceSummary.Allocated) > 0
@@ -91,13 +94,4 @@ func (a *Analysis) clusterAssumptions(several bool) []clusterAssumption {
 			return active && s.Graded() && len(s.rooms) > 1 && slices.ContainsFunc(s.rooms, func(r member.Room) bool { return r.Free[resources.Pods] <= 0 })
 		}},
 	}
-}
-
-// Enumerate lists a few names, or counts many as "12 clusters (a, b, c, ...)".
-func Enumerate(names []string, noun string) string {
-	const most = 5
-	if len(names) > most {
-		return fmt.Sprintf("%d %s (%s, ...)", len(names), noun, strings.Join(names[:3], ", "))
-	}
-	return strings.Join(names, ", ")
 }

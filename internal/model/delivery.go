@@ -52,6 +52,9 @@ type holding struct {
 	bound bool
 }
 
+// Usual returns what a cluster receives if nothing is special about it.
+func (c *consignment) Usual() Delivery { return c.delivery }
+
 // Delivery returns what a cluster receives.
 func (c *consignment) Delivery(cluster int32) Delivery {
 	if d, differs := c.deliveries[cluster]; differs {

@@ -29,7 +29,7 @@ func (m *Model) addEstimators() {
 		if w.requirements == nil && m.hasReplicas(w.Template) {
 			pod, pod.NodeName = w.Template.Pods.Spec, ""
 		}
-		w.probe, w.priorityClass = m.shapes.Intern(member.Shape{Request: w.Spec.Demand.Request, Counted: w.Spec.Demand.Request, Nodes: m.shapes.NodeRules(&pod, "")}), pod.PriorityClassName
+		w.probe, w.priorityClass = m.shapes.Intern(member.Shape{Request: w.Spec.Demand.Request, Counted: w.Spec.Demand.Request, Nodes: m.shapes.NodeRules(&pod, "", 0)}), pod.PriorityClassName
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/policy"
+	"github.com/karmadapn/karmadapn/internal/result"
 )
 
 // ending is the bindings at the end of one run, with the loads that follow.
@@ -94,7 +95,7 @@ func (h *hunt) inspect(ctx context.Context, events plan, outcomes []*policy.Outc
 		}
 		if q.Answer.Pending > 0 {
 			q.Answer.Trace = append(q.Answer.Trace, fmt.Sprintf("%s places the pods that fit, and has no room for %s of %s",
-				q.Site.Name, Plural(q.Answer.Pending, "pod"), q.Workload.Name))
+				q.Site.Name, result.Plural(q.Answer.Pending, "pod"), q.Workload.Name))
 		}
 	}
 	h.open = slices.DeleteFunc(h.open, func(q *Question) bool { return q.Answer != nil })

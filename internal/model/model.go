@@ -12,6 +12,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/karmadapn/karmadapn/internal/latency"
+
 	"github.com/karmadapn/karmadapn/internal/control"
 
 	corev1 "k8s.io/api/core/v1"
@@ -57,6 +59,8 @@ type Options struct {
 	Restarted bool
 	// OverTime is true if the caller runs the upper page of the net: the controllers that evict and autoscale.
 	OverTime bool
+	// Latency may be nil.
+	Latency *latency.Table
 	// Unborn has, by cluster, the nodes that an autoscaler can add.
 	Unborn map[string][]*manifest.Node
 }

@@ -106,6 +106,8 @@ type clusterSubnet struct {
 	place, withdraw *net.Transition[moving]
 	refresh         *net.Transition[refreshing]
 	release         *net.Transition[releasing]
+	// prober is set in a plain net of a cluster that probes its nodes.
+	prober *prober
 	// hurries is true if surplus pods can all go before any pod is placed, with no final marking lost.
 	hurries bool
 	// standIns has the colour under which pods of each shape go, in an anonymous net.
@@ -187,7 +189,7 @@ func (n *petri) addCluster(site *Site, d detail) {
 // while a workload that reads this cluster is waiting.
 func (c *clusterSubnet) addTransitions(d detail, stage int, watched bool) {
 	if d&withNodes != 0 {
-		c.place = addTransition(c, c.newPlace(), stage, watched)
+		c.place = addTransition(c, c.withProbes(c.newPlace()), stage, watched)
 		if c.canShrink() {
 			c.withdraw = addTransition(c, c.newWithdraw(), stage, watched)
 		}

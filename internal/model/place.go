@@ -8,6 +8,7 @@ import (
 
 	"github.com/karmadapn/karmadapn/internal/member"
 	"github.com/karmadapn/karmadapn/internal/net"
+	"github.com/karmadapn/karmadapn/internal/result"
 )
 
 // moving is a mode of Place or Withdraw: pods of one colour come to nodes or
@@ -168,7 +169,7 @@ func (c *clusterSubnet) newPlace() *net.Transition[moving] {
 		Modes:     c.placings,
 		Arcs:      append([]net.Arc[moving]{net.Take(net.One(n.pending[c.Index]), "pod", movedPods)}, c.nodeArcs()...),
 		Describe: func(mode moving) string {
-			return fmt.Sprintf("%s starts %s of %s%s", c.Name, Plural(mode.count, "pod"), n.describePod(mode.pod), c.describeNodes(mode, " on "))
+			return fmt.Sprintf("%s starts %s of %s%s", c.Name, result.Plural(mode.count, "pod"), n.describePod(mode.pod), c.describeNodes(mode, " on "))
 		},
 	}
 	if n.record {
@@ -268,12 +269,4 @@ func (c *clusterSubnet) whyNot(final *net.Marking, shape *member.Shape) string {
 		return c.Member.WhyNot(shape, rooms)
 	}))
 	return reason.(func() string)()
-}
-
-// Plural writes a count with its noun.
-func Plural[T ~int | ~int32 | ~int64](count T, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
 }

@@ -128,6 +128,7 @@ func (a *Analysis) addCells(r *result.Workload, w *Workload) {
 		cell := result.Cell{
 			Name: a.Sites[cluster].Name, Replicas: share, Min: span.Min, Max: span.Max, Before: max(before, 0),
 			Effective: w.Effective(cluster, share, isTarget), Pending: a.Pending(w, cluster), MaxPending: a.MaxPending(w, slot),
+			Nearness: a.nearness(w, cluster),
 		}
 		if cell.Pending > 0 {
 			cell.WhyPending = a.whyPending(w, cluster)

@@ -37,16 +37,16 @@ type Answer struct {
 }
 
 // Ask answers what it can. A question about an exact workload's binding is
-// always answered if there is an answer. For the rest it tries the runs that
+// always answered if there is an answer. For the rest, if hunting, it tries the runs that
 // the search found, and then directed and random ones within a budget.
-func (a *Analysis) Ask(ctx context.Context, questions []*Question) {
+func (a *Analysis) Ask(ctx context.Context, questions []*Question, hunting bool) {
 	var open []*Question
 	for _, q := range questions {
 		if q.Binding == nil || !a.answerExactly(q) {
 			open = append(open, q)
 		}
 	}
-	if len(open) > 0 {
+	if len(open) > 0 && hunting {
 		h := a.newHunt(open)
 		for _, q := range questions {
 			if q.Answer != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/karmadapn/karmadapn/internal/plane"
 	"github.com/karmadapn/karmadapn/internal/policy"
 	"github.com/karmadapn/karmadapn/internal/resources"
+	"github.com/karmadapn/karmadapn/internal/result"
 )
 
 // refreshing is a mode of Refresh: a summary takes in what it had not seen.
@@ -69,7 +70,7 @@ func (c *clusterSubnet) addSummaryPlaces() {
 	if n.assumes() {
 		n.assumed[c.Index] = net.AddPlace(c.subnet, "Assumed", func(colour assumedColour) string {
 			a := n.assumedPalette.Value(colour)
-			return Plural(a.replicas, "replica") + " of " + n.Fleet.Space.Format(a.request)
+			return result.Plural(a.replicas, "replica") + " of " + n.Fleet.Space.Format(a.request)
 		})
 	}
 }
@@ -78,7 +79,7 @@ func (n *petri) describeSummary(colour summaryColour) string {
 	s := n.summaryPalette.Value(colour)
 	text := n.describeFree(s.Free)
 	for _, nodes := range s.Nodes {
-		text += fmt.Sprintf("; %s with %s", Plural(nodes.Count, "model node"), n.describeFree(nodes.Free))
+		text += fmt.Sprintf("; %s with %s", result.Plural(nodes.Count, "model node"), n.describeFree(nodes.Free))
 	}
 	return text
 }
@@ -223,7 +224,7 @@ func (c *clusterSubnet) newRelease() *net.Transition[releasing] {
 			net.Take(net.One(assumed), "share", func(mode releasing, flow net.Flow[assumedColour]) { flow.Add(mode.held, 1) }),
 		},
 		Describe: func(mode releasing) string {
-			replicas := Plural(c.n.assumedPalette.Value(mode.held).replicas, "replica")
+			replicas := result.Plural(c.n.assumedPalette.Value(mode.held).replicas, "replica")
 			return "the scheduler stops holding room in " + c.Name + " for " + replicas + " that turned healthy"
 		},
 	}

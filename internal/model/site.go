@@ -114,6 +114,7 @@ func (m *Model) addSites(nodes []*manifest.Node, pods []*manifest.Pod) error {
 	for _, s := range m.Sites {
 		if nodesOf[s] != nil {
 			s.useNodes(m.Fleet.Space, nodesOf[s])
+			s.Member.Latency = m.Latency.ToNodes(s.Name)
 		} else {
 			s.usePool(m.Fleet.Space)
 		}

@@ -59,15 +59,15 @@ func (a *Analysis) ClusterUse() []result.ClusterUse {
 // FitsLater reports whether w would be scheduled against the totals that the
 // expected run ends with.
 func (a *Analysis) FitsLater(w *Workload) bool {
-	if !w.Active() {
-		return false
-	}
-	estimates, freed := make([]int32, len(w.Reach)), false
-	for slot, cluster := range w.Reach {
+	return w.Active() && slices.ContainsFunc(w.Reach, func(c int32) bool { return slices.Min(a.Growth()[c]) < 0 }) &&
+		w.Job.Schedule(policy.View{Estimates: a.laterEstimates(w, w.Reach)}, w.Ties[0]).Status == policy.Scheduled
+}
+
+func (a *Analysis) laterEstimates(w *Workload, clusters []int32) []int32 {
+	estimates := make([]int32, len(clusters))
+	for slot, cluster := range clusters {
 		s := a.Sites[cluster]
-		later := policy.Summary{Free: s.Summary.Free.Plus(a.Growth()[cluster], -1), Nodes: s.Summary.Nodes}
-		estimates[slot] = a.Estimate(w, s, later)
-		freed = freed || slices.Min(a.Growth()[cluster]) < 0
+		estimates[slot] = a.Estimate(w, s, policy.Summary{Free: s.Summary.Free.Plus(a.Growth()[cluster], -1), Nodes: s.Summary.Nodes})
 	}
-	return freed && w.Job.Schedule(policy.View{Estimates: estimates}, w.Ties[0]).Status == policy.Scheduled
+	return estimates
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/karmadapn/karmadapn/internal/member"
 	"github.com/karmadapn/karmadapn/internal/net"
+	"github.com/karmadapn/karmadapn/internal/result"
 )
 
 func (c *clusterSubnet) newWithdraw() *net.Transition[moving] {
@@ -27,7 +28,7 @@ func (c *clusterSubnet) newWithdraw() *net.Transition[moving] {
 			net.Take(net.One(n.pending[c.Index]), "pod, if pending", fromNodes(false)),
 		}, c.nodeArcs()...),
 		Describe: func(mode moving) string {
-			return fmt.Sprintf("%s removes %s of %s%s", c.Name, Plural(mode.count, "pod"), n.owner(mode.pod).Name, c.describeNodes(mode, " from "))
+			return fmt.Sprintf("%s removes %s of %s%s", c.Name, result.Plural(mode.count, "pod"), n.owner(mode.pod).Name, c.describeNodes(mode, " from "))
 		},
 	}
 	if n.record {

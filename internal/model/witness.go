@@ -7,6 +7,7 @@ import (
 
 	"github.com/karmadapn/karmadapn/internal/net"
 	"github.com/karmadapn/karmadapn/internal/policy"
+	"github.com/karmadapn/karmadapn/internal/result"
 )
 
 // event is a firing that matters to a binding: a workload is scheduled, or a
@@ -128,7 +129,7 @@ func (a *Analysis) describeEvent(e event, stale map[int32]bool) string {
 	case 1:
 		return strings.Replace(text, " is scheduled to", " is scheduled before "+behind[0]+"'s summary refreshes, to", 1)
 	}
-	return strings.Replace(text, " is scheduled to", " is scheduled before the summaries of "+Enumerate(behind, "clusters")+" refresh, to", 1)
+	return strings.Replace(text, " is scheduled to", " is scheduled before the summaries of "+result.Enumerate(behind, "clusters")+" refresh, to", 1)
 }
 
 // DescribeOutcome says what the scheduler did.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	workv1 "github.com/karmada-io/api/work/v1alpha2"
 
@@ -36,6 +37,8 @@ type Workload struct {
 	First []*policy.Outcome
 	// Evictions has the copies that are on their way out of a cluster.
 	Evictions []policy.Target
+	// MaxLatency is 0 unless the latency file gives it a limit.
+	MaxLatency time.Duration
 	// Reading is set for a kind with an interpreter, and Unreadable if that fails.
 	Reading    *interpret.Reading
 	Unreadable error
@@ -110,7 +113,7 @@ func (m *Model) resolve(ctx context.Context, w *Workload, rules *sync.Map) {
 		uid = cmp.Or(uid, string(w.Binding.Spec.Resource.UID))
 	}
 	w.Ties, w.kept = policy.TiesFor(uid), w.Spec.Unchanged(policy.Scheduled, "")
-	w.Claim = m.claim(w)
+	w.Claim, w.MaxLatency = m.claim(w), m.Latency.Limit(w.Header)
 	m.interpret(ctx, w)
 	placement, status := m.updateBinding(w)
 	if placement != nil {

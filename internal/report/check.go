@@ -30,20 +30,13 @@ func verdictLine(c *result.Check) string {
 			counts[string(f.Severity)]++
 		}
 	}
-	parts := []string{plural(c.Workloads, "workload")}
+	parts := []string{result.Plural(c.Workloads, "workload")}
 	for _, kind := range []string{"error", "undecided", "warning", "note"} {
 		if counts[kind] > 0 {
-			parts = append(parts, strings.Replace(plural(counts[kind], kind), "undecideds", "undecided", 1))
+			parts = append(parts, strings.Replace(result.Plural(counts[kind], kind), "undecideds", "undecided", 1))
 		}
 	}
 	return fmt.Sprintf("Check %s: %s.", c.Verdict, strings.Join(parts, ", "))
-}
-
-func plural[T ~int | ~int64](n T, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return count(n) + " " + noun + "s"
 }
 
 // fullText is a finding's message with its trace, one step to a line.

@@ -82,7 +82,7 @@ func diffSummary(d *result.Diff) string {
 			total.Removed, total.Moved, total.Added = total.Removed+w.Removed, total.Moved+w.Moved, total.Added+w.Added
 		}
 	}
-	return fmt.Sprintf("%s changed: %s removed, %d moved, %d added.", plural(len(d.Workloads), "workload"), plural(total.Removed, "replica"), total.Moved, total.Added)
+	return fmt.Sprintf("%s changed: %s removed, %d moved, %d added.", result.Plural(len(d.Workloads), "workload"), result.Plural(total.Removed, "replica"), total.Moved, total.Added)
 }
 
 func changeText(w *result.WorkloadDiff) string {

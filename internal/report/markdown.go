@@ -52,7 +52,7 @@ func Markdown(out io.Writer, d *result.Diff) error {
 	}
 	if hidden := len(d.Workloads) - shown; hidden > 0 {
 		p.gap()
-		p.line("%s more did not fit; `karmadapn diff` lists them all.", plural(hidden, "workload"))
+		p.line("%s more did not fit; `karmadapn diff` lists them all.", result.Plural(hidden, "workload"))
 	}
 	for _, f := range d.Findings {
 		findings = append(findings, fmt.Sprintf("%s [%s] %s: %s", f.Severity, f.Rule, f.Object, f.Message))

@@ -32,6 +32,7 @@ func (p *page) workloads(workloads []result.Workload) {
 	}
 	p.table([]string{"WORKLOAD", "STATUS", "CLUSTER", "REPLICAS", "CAN BE", "PENDING"}, rows)
 	p.list("Why", append(notes, legend(workloads)...))
+	p.nearness(workloads)
 }
 
 func (p *page) workloadRows(w *result.Workload) [][]string {
@@ -76,7 +77,7 @@ func (p *page) alike(cells []result.Cell) [][]result.Cell {
 	positions := map[result.Cell]int{}
 	for _, c := range cells {
 		numbers := c
-		numbers.Name, numbers.WhyPending = "", ""
+		numbers.Name, numbers.WhyPending, numbers.Nearness = "", "", nil
 		if _, seen := positions[numbers]; !seen {
 			positions[numbers], groups = len(groups), append(groups, nil)
 		}

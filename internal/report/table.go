@@ -2,7 +2,9 @@ package report
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/renderer"
@@ -43,4 +45,25 @@ func (p *page) table(header []string, rows [][]string) {
 	for line := range bytes.Lines(text.Bytes()) {
 		p.line("%s", bytes.TrimRight(line, " \n"))
 	}
+}
+
+// maxTableRows is where a long table is cut.
+const maxTableRows = 50
+
+// longTable is table, cut after some rows unless the style is wide.
+func (p *page) longTable(header []string, rows [][]string) {
+	if p.Wide || len(rows) <= maxTableRows {
+		p.table(header, rows)
+		return
+	}
+	p.table(header, rows[:maxTableRows:maxTableRows])
+	p.line("-o wide lists the other %d too.", len(rows)-maxTableRows)
+}
+
+// some lists names in a cell, and counts those beyond the first few.
+func (p *page) some(names []string) string {
+	if len(names) > 4 && !p.Wide {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:3], ", "), len(names)-3)
+	}
+	return strings.Join(names, ", ")
 }

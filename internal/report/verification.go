@@ -12,9 +12,9 @@ import (
 func Verification(out io.Writer, v *result.Verification, style Style) error {
 	p := &page{Style: style, out: out}
 	if v.Impossible == 0 {
-		p.line("Everything observed was predicted (%s).", plural(len(v.Workloads), "workload"))
+		p.line("Everything observed was predicted (%s).", result.Plural(len(v.Workloads), "workload"))
 	} else {
-		p.line("%d of %s ended in a way that was predicted impossible.", v.Impossible, plural(len(v.Workloads), "workload"))
+		p.line("%d of %s ended in a way that was predicted impossible.", v.Impossible, result.Plural(len(v.Workloads), "workload"))
 	}
 	var rows [][]string
 	for _, s := range v.Strategies {

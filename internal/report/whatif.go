@@ -55,12 +55,6 @@ func servingText(l result.Living) string {
 // Sweep writes each failure on a line, the worst first.
 func Sweep(out io.Writer, s *result.Sweep, style Style) error {
 	p := &page{Style: style, out: out}
-	some := func(names []string) string {
-		if len(names) > 3 && !style.Wide {
-			return fmt.Sprintf("%s and %d more", strings.Join(names[:3], ", "), len(names)-3)
-		}
-		return strings.Join(names, ", ")
-	}
 	var rows [][]string
 	for _, f := range s.Failures {
 		var dark, doubtful []string
@@ -71,7 +65,7 @@ func Sweep(out io.Writer, s *result.Sweep, style Style) error {
 				doubtful = append(doubtful, w.String())
 			}
 		}
-		rows = append(rows, []string{strings.Join(f.Failed, ", "), cmp.Or(pendingText(f.ExpectedLost, f.Lost), "0"), count(len(f.Workloads)), some(dark), some(doubtful), some(f.Full)})
+		rows = append(rows, []string{strings.Join(f.Failed, ", "), cmp.Or(pendingText(f.ExpectedLost, f.Lost), "0"), count(len(f.Workloads)), p.some(dark), p.some(doubtful), p.some(f.Full)})
 	}
 	p.table([]string{"FAILED", "REPLICAS LOST", "WORKLOADS HIT", "CAN GO DARK", "NOT PROVEN SAFE", "FILLS UP"}, rows)
 	p.findings(s.Findings)

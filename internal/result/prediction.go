@@ -79,6 +79,23 @@ type Cell struct {
 	Before int32 `json:"before,omitzero"`
 	// WhyPending says what the expected run's pending pods lack.
 	WhyPending string `json:"whyPending,omitempty"`
+	*Nearness
+}
+
+// Nearness is what a latency file adds to a cell.
+type Nearness struct {
+	// Latency is the cluster's figure, or "unknown".
+	Latency string `json:"latency"`
+	TooFar  bool   `json:"tooFar,omitzero"`
+	// PossibleNodes has the nodes within the limit that can take a new pod. It is nil unless some of the member's nodes have figures.
+	PossibleNodes []string `json:"possibleNodes,omitzero"`
+	// UnknownNodes could take one, and have no figure.
+	UnknownNodes []string `json:"unknownNodes,omitempty"`
+	// ExpectedNode gets the most new pods in the expected run.
+	ExpectedNode string `json:"expectedNode,omitempty"`
+	// MinProbes and MaxProbes bound the nodes that are probed for one pod.
+	MinProbes int `json:"minProbes,omitzero"`
+	MaxProbes int `json:"maxProbes,omitzero"`
 }
 
 // Outcome is one way in which a binding can end up.

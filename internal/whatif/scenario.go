@@ -11,7 +11,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/karmadapn/karmadapn/internal/control"
 
@@ -39,22 +38,22 @@ type Scenario struct {
 
 // step has exactly one of its fields.
 type step struct {
-	Apply     string         `json:"apply"`
-	Join      string         `json:"join"`
-	Delete    *target        `json:"delete"`
-	Scale     *scaling       `json:"scale"`
-	Fail      *place         `json:"fail"`
-	Recover   *place         `json:"recover"`
-	Taint     *tainting      `json:"taint"`
-	Untaint   *tainting      `json:"untaint"`
-	Label     *labelling     `json:"label"`
-	Remove    *place         `json:"remove"`
-	Rebalance *target        `json:"rebalance"`
-	Unhealthy *sickness      `json:"unhealthy"`
-	Complete  *target        `json:"complete"`
-	Load      *loading       `json:"load"`
-	Wait      *span          `json:"wait"`
-	Expect    *check.RuleSet `json:"expect"`
+	Apply     string             `json:"apply"`
+	Join      string             `json:"join"`
+	Delete    *target            `json:"delete"`
+	Scale     *scaling           `json:"scale"`
+	Fail      *place             `json:"fail"`
+	Recover   *place             `json:"recover"`
+	Taint     *tainting          `json:"taint"`
+	Untaint   *tainting          `json:"untaint"`
+	Label     *labelling         `json:"label"`
+	Remove    *place             `json:"remove"`
+	Rebalance *target            `json:"rebalance"`
+	Unhealthy *sickness          `json:"unhealthy"`
+	Complete  *target            `json:"complete"`
+	Load      *loading           `json:"load"`
+	Wait      *manifest.Duration `json:"wait"`
+	Expect    *check.RuleSet     `json:"expect"`
 
 	field, action string
 	source        manifest.Source
@@ -62,17 +61,6 @@ type step struct {
 	fires *control.Step
 	// objects is what Apply or Join names.
 	objects *manifest.Set
-}
-
-// span is a length of simulated time.
-type span struct{ time.Duration }
-
-// UnmarshalText reads a span such as 90s.
-func (s *span) UnmarshalText(text []byte) (err error) {
-	if s.Duration, err = time.ParseDuration(string(text)); err != nil {
-		return fmt.Errorf("must be a duration such as 90s, 10m or 2h, not %q", text)
-	}
-	return nil
 }
 
 type target struct {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/karmadapn/karmadapn/internal/control"
+	"github.com/karmadapn/karmadapn/internal/manifest"
 
 	"github.com/karmadapn/karmadapn/internal/check"
 	"github.com/karmadapn/karmadapn/internal/model"
@@ -26,7 +27,7 @@ func (scenario *Scenario) simulation(m *model.Model) *simulation {
 }
 
 func (s *simulation) play(ctx context.Context, st *step) error {
-	return s.advance(ctx, st.fires, cmp.Or(st.Wait, &span{}).Duration)
+	return s.advance(ctx, st.fires, cmp.Or(st.Wait, &manifest.Duration{}).Duration)
 }
 
 // Play runs a scenario from what a model predicts. An expect step judges by its own rules, or else by those in o.

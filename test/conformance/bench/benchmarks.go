@@ -21,6 +21,7 @@ var benchmarks = []benchmark{
 	{"decided: 20 of 1,500 workloads change on 40 clusters that are 90% full", decided},
 	{"member: 5,000 nodes and 20,000 pods, with pod rules, priorities and rollouts", largeMember},
 	{"sweep: each cluster of the 2,000-workload fleet fails", sweep},
+	{"advice: rebalance and advise", advice},
 	{"five: 5 of 5,000 bound workloads change", fiveChange},
 }
 

@@ -136,3 +136,19 @@ func sweep(b *bench) {
 		target(fmt.Sprintf("with failover, by %s: %s, %.1fx", input[0], all, all.over(one)), "10x", all.over(one) <= 10)
 	}
 }
+
+func advice(b *bench) {
+	dir := b.estate("fleet", standard(2000))
+	one, plan := predict(dir), ours("rebalance", "-f", dir, "--max-moves", "50", "-o", "json")
+	target(fmt.Sprintf("rebalance, 50 moves: %s, %.1fx", plan, plan.over(one)), "3x", plan.over(one) <= 3)
+	show("advise", ours("advise", "-f", dir, "-o", "json"))
+	reports, err := filepath.Glob("../../testdata/reports/*")
+	must(err)
+	var slowest cost
+	for _, report := range reports {
+		if took := ours("advise", "-f", report); took.time > slowest.time {
+			slowest = took
+		}
+	}
+	target(fmt.Sprintf("advise, the slowest of %d reports: %s", len(reports), slowest), "1 s", slowest.time < time.Second)
+}

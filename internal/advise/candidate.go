@@ -1,0 +1,157 @@
+package advise
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/karmadapn/karmadapn/internal/check"
+	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/model"
+	"github.com/karmadapn/karmadapn/internal/parallel"
+	"github.com/karmadapn/karmadapn/internal/patch"
+	"github.com/karmadapn/karmadapn/internal/result"
+)
+
+// choice gives, for each subject that is edited, the position of its option.
+type choice map[int]int
+
+func (c choice) with(subject, option int) choice {
+	next := choice{}
+	if maps.Copy(next, c); option == 0 {
+		delete(next, subject)
+	} else {
+		next[subject] = option
+	}
+	return next
+}
+
+// candidate is a choice, and what the net makes of it.
+type candidate struct {
+	choice
+	cost int
+	// drastic counts the edits that admit new clusters or change how many pods run. Only mending is worth those.
+	drastic int
+	// faults counts the findings that fail the check, and blame those of each subject.
+	faults int
+	blame  map[int]int
+	// unplaced is the pods that can be left pending or refused. It tells nearly mended from far from it.
+	unplaced int64
+	// varying counts the workloads with several outcomes.
+	varying int
+	scores  []score
+}
+
+// outOfReach has the rules that say nothing about a policy.
+var outOfReach = []check.Rule{check.NotModelled, check.StaleState, check.MissingState}
+
+func (s *search) fails(f result.Finding) bool {
+	return (f.Undecided && result.Error.Reaches(s.Check.FailOn) || f.Severity.Reaches(s.Check.FailOn)) && !slices.Contains(outOfReach, check.Rule(f.Rule)) &&
+		(check.Rule(f.Rule) != check.UnknownLatency || !s.Check.AllowUndecided)
+}
+
+func (s *search) setOf(c choice) *manifest.Set {
+	var policies []*manifest.Policy
+	for _, i := range slices.Sorted(maps.Keys(c)) {
+		if policies = append(policies, s.subjects[i].options()[c[i]].edited()); policies[len(policies)-1] == nil {
+			return nil
+		}
+	}
+	return patch.Over(s.start.Input, policies)
+}
+
+// judge fills in a candidate from its analysis.
+func (s *search) judge(ctx context.Context, c *candidate, a *model.Analysis) {
+	o := s.Check
+	o.Quick, c.faults, c.blame = true, 0, map[int]int{}
+	for _, f := range check.Run(ctx, a, o).Findings {
+		if s.fails(f) {
+			c.faults++
+			for _, i := range s.blamed[f.Object] {
+				c.blame[i]++
+			}
+		}
+	}
+	for _, w := range a.Workloads {
+		if a.Prospects[w.Index].Statuses.AnyRefused() {
+			c.unplaced += int64(w.Spec.Replicas)
+		}
+		for slot := 0; c.faults > 0 && slot < len(w.Reach); slot++ {
+			c.unplaced += a.MaxPending(w, slot)
+		}
+		if a.Varies(w) != nil {
+			c.varying++
+		}
+	}
+	for _, objective := range s.Objectives {
+		c.scores = append(c.scores, s.score(objective, a))
+	}
+}
+
+// try runs some choices through the net, as far as the budget goes, and returns what they give.
+func (s *search) try(ctx context.Context, choices ...choice) (candidates []*candidate) {
+	var fresh []*candidate
+	for _, c := range choices {
+		key := fmt.Sprint(c)
+		if s.tried[key] == nil && len(s.tried) <= s.Budget {
+			s.tried[key] = &candidate{choice: c, faults: math.MaxInt32}
+			fresh = append(fresh, s.tried[key])
+		}
+		if s.tried[key] != nil {
+			candidates = append(candidates, s.tried[key])
+		}
+	}
+	options := s.start.Options
+	options.MaxMarkings = max(1, options.MaxMarkings/32)
+	parallel.Each(ctx, len(fresh), func(i int) {
+		c := fresh[i]
+		for subject, option := range c.choice {
+			o := s.subjects[subject].options()[option]
+			if c.cost += o.cost; o.drastic() {
+				c.drastic++
+			}
+		}
+		if set := s.setOf(c.choice); set != nil {
+			if a, err := model.Predict(ctx, set, options); err == nil {
+				s.judge(ctx, c, a)
+			}
+		}
+	})
+	for _, c := range fresh {
+		s.keep(c)
+	}
+	return candidates
+}
+
+func byHarm(a, b *candidate) int {
+	return cmp.Or(a.faults-b.faults, cmp.Compare(a.unplaced, b.unplaced), a.drastic-b.drastic)
+}
+
+// covers reports whether a is as good as b in every way that counts.
+func covers(a, b *candidate) bool {
+	if harm := byHarm(a, b); harm != 0 {
+		return harm < 0
+	}
+	order := 0
+	for i, x := range a.scores {
+		if y := b.scores[i]; x.value > y.value+1e-12 {
+			return false
+		} else if x.value < y.value-1e-12 {
+			order = -1
+		}
+	}
+	for i, x := range a.scores {
+		order = cmp.Or(order, cmp.Compare(x.detail, b.scores[i].detail))
+	}
+	return cmp.Or(order, a.cost-b.cost, a.varying-b.varying) <= 0
+}
+
+// keep adds a candidate to the Pareto front, unless one there covers it.
+func (s *search) keep(c *candidate) {
+	if !slices.ContainsFunc(s.front, func(other *candidate) bool { return covers(other, c) }) {
+		s.front = append(slices.DeleteFunc(s.front, func(other *candidate) bool { return covers(c, other) }), c)
+	}
+}

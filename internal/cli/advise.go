@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/karmadapn/karmadapn/internal/advise"
+	"github.com/karmadapn/karmadapn/internal/patch"
+	"github.com/karmadapn/karmadapn/internal/report"
+	"github.com/karmadapn/karmadapn/internal/result"
+)
+
+func newAdvise(s *session) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "advise -f PATH",
+		Short: "Search for edits of the policies that make check pass, or place better",
+		Long:  "advise exits 1 if no edit that it tried makes the check pass.",
+		Example: "  karmadapn advise -f manifests/ --state state/\n" +
+			"  karmadapn advise -f manifests/ --state state/ --objective survival,fewest-moves --pick 2 --write",
+		Args: noArguments,
+	}
+	in, judge := addInput(cmd, s), addJudging(cmd)
+	var o advise.Options
+	f := cmd.Flags()
+	f.StringSliceVar(&o.Objectives, "objective", nil, "what to optimise, one `NAME` or several: "+strings.Join(advise.Objectives, ", "))
+	f.IntVar(&o.Budget, "budget", 0, "most candidates to try (default: from 4000 down to 40, by the size of the input)")
+	f.Uint64Var(&o.Seed, "seed", 1, "seed of the local search")
+	pick := f.Int("pick", 1, "the recommendation that --write, -o patch and -o manifests take")
+	picked := func(a *result.Advice) (p result.Patch) {
+		if *pick <= len(a.Recommendations) {
+			p = a.Recommendations[*pick-1].Patch
+		}
+		return p
+	}
+	write, out := addWrite(cmd), addOutput(cmd, s, report.Advice, patchFormats(picked)...)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if o.Objectives, err = checkObjectives(o.Objectives, in.latency != ""); err != nil {
+			return err
+		} else if o.Budget < 0 || *pick < 1 {
+			return errors.New("--budget and --pick must be at least 1")
+		} else if o.Check, err = judge.options(in); err != nil {
+			return err
+		}
+		a, err := in.analysis(cmd.Context())
+		if err != nil {
+			return err
+		}
+		in.progress.doing("trying edits")
+		o.Reader = in.reader
+		advice, err := advise.Advise(cmd.Context(), a, o)
+		switch {
+		case err != nil:
+			return err
+		case *pick > max(1, len(advice.Recommendations)):
+			return fmt.Errorf("--pick %d: there are only %d recommendations", *pick, len(advice.Recommendations))
+		case !advice.Mended:
+			return cmp.Or(out.write(advice), error(exitStatus(exitFailed)))
+		}
+		return s.deliver(out.write(advice), picked(advice), *write, out.chosen)
+	}
+	return cmd
+}
+
+func checkObjectives(given []string, withLatency bool) (objectives []string, err error) {
+	for _, objective := range given {
+		if objective = strings.TrimSpace(objective); !slices.Contains(advise.Objectives, objective) {
+			return nil, fmt.Errorf("--objective %q is not one of %s", objective, strings.Join(advise.Objectives, ", "))
+		} else if objective == "latency" && !withLatency {
+			return nil, errors.New("--objective latency needs --latency FILE")
+		} else if !slices.Contains(objectives, objective) {
+			objectives = append(objectives, objective)
+		}
+	}
+	return objectives, nil
+}
+
+func addWrite(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("write", false, "make the edits in the files of -f")
+}
+
+// patchFormats print only what is to be applied.
+func patchFormats[R any](patchOf func(R) result.Patch) []format[R] {
+	text := func(of func(result.Patch) string) func(io.Writer, R) error {
+		return func(out io.Writer, r R) error {
+			_, err := io.WriteString(out, of(patchOf(r)))
+			return err
+		}
+	}
+	return []format[R]{
+		{"patch", text(func(p result.Patch) string { return p.Diff })},
+		{"manifests", text(func(p result.Patch) string { return p.Manifests })},
+	}
+}
+
+// deliver follows a report that has been written without error. It writes the files if asked to, and names what a diff lacks.
+func (s *session) deliver(err error, p result.Patch, write bool, format string) error {
+	if err == nil && write {
+		err = patch.Write(p)
+	}
+	for i := 0; err == nil && write && i < len(p.Files); i++ {
+		s.notice("wrote %s", p.Files[i].Name)
+	}
+	if err == nil && p.NotInDiff != nil && (write || format == "patch") {
+		s.notice("no file can be patched for %s; -o manifests prints the whole change", strings.Join(p.NotInDiff, ", "))
+	}
+	return err
+}

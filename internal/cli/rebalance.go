@@ -1,0 +1,176 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/migrate"
+	"github.com/karmadapn/karmadapn/internal/model"
+	"github.com/karmadapn/karmadapn/internal/rebalance"
+	"github.com/karmadapn/karmadapn/internal/report"
+	"github.com/karmadapn/karmadapn/internal/result"
+)
+
+// mostMoves keeps a plan to what can be searched and read.
+const mostMoves = 10_000
+
+// planning is the flags of the migration planner, which simulate shares.
+type planning struct {
+	weights        weightsFlag
+	maxMoves       int
+	threshold, tau float64
+}
+
+func addPlanning(cmd *cobra.Command, threshold float64) *planning {
+	p, f := &planning{weights: weightsFlag{Weights: migrate.Even}}, cmd.Flags()
+	f.Var(&p.weights, "weights", "how much each resource counts in a load")
+	f.IntVar(&p.maxMoves, "max-moves", 10, "most moves in a plan, each of one replica")
+	f.Float64Var(&p.threshold, "threshold", threshold, "plan when the imbalance L reaches this")
+	f.Float64Var(&p.tau, "tau", 0, "plan ahead when each of L's last two slopes exceeds the one before by more than this")
+	return p
+}
+
+func (p *planning) check() error {
+	switch {
+	case p.maxMoves < 0 || p.maxMoves > mostMoves:
+		return fmt.Errorf("--max-moves must be from 0 to %d", mostMoves)
+	case p.weights.CPU+p.weights.Memory == 0:
+		return errors.New("--weights must not all be 0")
+	case !isAmount(p.threshold) || !isAmount(p.tau):
+		return errors.New("--threshold and --tau must be numbers of 0 or more")
+	}
+	return nil
+}
+
+func isAmount(x float64) bool { return x >= 0 && !math.IsInf(x, 0) }
+
+type weightsFlag struct {
+	migrate.Weights
+	given bool
+}
+
+func (w *weightsFlag) String() string { return fmt.Sprintf("cpu=%g,memory=%g", w.CPU, w.Memory) }
+func (w *weightsFlag) Type() string   { return "cpu=X,memory=Y" }
+
+// Set takes a resource that is not named to count for nothing. A settings file names each on its own.
+func (w *weightsFlag) Set(text string) error {
+	if !w.given {
+		*w = weightsFlag{given: true}
+	}
+	for pair := range strings.SplitSeq(text, ",") {
+		name, number, _ := strings.Cut(pair, "=")
+		weight, known := map[string]*float64{"cpu": &w.CPU, "memory": &w.Memory}[strings.TrimSpace(name)]
+		value, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+		if !known || err != nil || !isAmount(value) || value > 1e6 {
+			return errors.New("write cpu=X,memory=Y, with numbers from 0 to 1000000")
+		}
+		*weight = value
+	}
+	return nil
+}
+
+func newRebalance(s *session) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "rebalance --state PATH",
+		Short: "Plan moves of replicas that even out the load",
+		Example: "  karmadapn rebalance --state state/ -f manifests/ --max-moves 20 --threshold 0.01\n" +
+			"  karmadapn rebalance --history snapshots/* --tau 0.001 -o manifests\n" +
+			"  karmadapn rebalance --state state/ --level node --cluster member1",
+	}
+	in, plan := addInput(cmd, s), addPlanning(cmd, 0)
+	var o rebalance.Options
+	f := cmd.Flags()
+	level := f.String("level", "cluster", "what to balance: cluster, or node")
+	f.StringVar(&o.Member, "cluster", "", "with --level node, the `NAME` of the member")
+	history := f.StringSlice("history", nil, "four or more snapshots, oldest first, or a `DIR` of them; plan when L's rise accelerates")
+	write, out := addWrite(cmd), addOutput(cmd, s, report.Migration, patchFormats(func(m *result.Migration) result.Patch { return m.Patch })...)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		snapshots, err := historyPaths(*history, args)
+		switch {
+		case err != nil:
+			return err
+		case *level != "cluster" && *level != "node":
+			return fmt.Errorf("--level %q is not one of cluster, node", *level)
+		case o.Member != "" && *level != "node":
+			return errors.New("--cluster needs --level node")
+		case f.Changed("tau") && snapshots == nil:
+			return errors.New("--tau needs --history")
+		}
+		if snapshots == nil || f.Changed("threshold") {
+			o.Threshold = &plan.threshold
+		}
+		o.Nodes = *level == "node"
+		m, err := runRebalance(cmd.Context(), in, plan, o, snapshots)
+		if err != nil {
+			return err
+		}
+		return s.deliver(out.write(m), m.Patch, *write, out.chosen)
+	}
+	return cmd
+}
+
+// historyPaths lists the snapshots. A shell's wildcard gives all but the first as arguments.
+func historyPaths(paths, args []string) ([]string, error) {
+	if paths == nil {
+		return nil, noArguments(nil, args)
+	}
+	if paths = append(paths, args...); len(paths) == 1 {
+		entries, err := os.ReadDir(paths[0])
+		if dir := paths[0]; err == nil {
+			paths = nil
+			for _, entry := range entries {
+				if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") || manifest.IsManifestName(entry.Name()) {
+					paths = append(paths, filepath.Join(dir, entry.Name()))
+				}
+			}
+		}
+	}
+	if len(paths) < 4 {
+		return nil, fmt.Errorf("--history needs four or more snapshots, and has %d", len(paths))
+	}
+	return paths, nil
+}
+
+func runRebalance(ctx context.Context, in *input, plan *planning, o rebalance.Options, snapshots []string) (*result.Migration, error) {
+	if err := plan.check(); err != nil {
+		return nil, err
+	}
+	o.Weights, o.MaxMoves, o.Tau, in.allowsNoWorkloads = plan.weights.Weights, plan.maxMoves, plan.tau, true
+	var newest rebalance.Sample
+	ownState := in.state != nil || in.live.given()
+	reader := manifest.NewReader(model.DefaultOptions().Plane)
+	reader.Limits, reader.Namespace = in.limits, in.namespace
+	for _, name := range snapshots {
+		state, problems := reader.Read(ctx, []manifest.Path{{Name: name, Stored: true}})
+		if problems != nil {
+			return nil, problems
+		}
+		sample, err := o.Sample(ctx, state, model.DefaultOptions())
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		if o.History = append(o.History, sample); !ownState && (sample.Taken.IsZero() || !sample.Taken.Before(newest.Taken)) {
+			newest, in.state = sample, []string{name}
+		}
+	}
+	a, err := in.analysis(ctx)
+	if err != nil {
+		return nil, err
+	}
+	in.progress.doing("planning moves")
+	o.Reader = in.reader
+	m, err := rebalance.Plan(ctx, a, o)
+	if err == nil {
+		m.Findings = in.advisories(a, nil)
+	}
+	return m, err
+}
