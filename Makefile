@@ -3,12 +3,12 @@ LINT_VERSION := v2.12.2
 LINT := $(CURDIR)/.tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 ACTIONLINT_VERSION := v1.7.12
 ACTIONLINT := $(CURDIR)/.tools/actionlint-$(ACTIONLINT_VERSION)/actionlint
-MODULES := . test/conformance
+MODULES := . test/conformance test/browser
 SERVERS := $(CURDIR)/.tools/servers
 KARMADA := $(CURDIR)/.tools/karmada
 CASES ?= 20000
 
-.PHONY: build test lint lint-action conformance e2e bench
+.PHONY: build test lint lint-action conformance e2e browser bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/karmadapn ./cmd/karmadapn
@@ -40,6 +40,10 @@ $(SERVERS)/bin/kube-apiserver:
 
 e2e: $(SERVERS)/bin/kube-apiserver
 	cd test/conformance && go build -o $(KARMADA)/ tool && PATH="$(SERVERS)/bin:$$PATH" go test -v -count 1 -timeout 3h ./e2e -karmada $(KARMADA) $(E2E)
+
+browser:
+	@command -v chromium >/dev/null || command -v google-chrome >/dev/null || { echo "make browser needs Chromium: apt install chromium"; exit 1; }
+	cd test/browser && go test -v -count 1 . $(BROWSER_TEST)
 
 bench: build
 	cd test/conformance && go run ./bench $(BENCH)

@@ -41,7 +41,9 @@ func Run(ctx context.Context, a *model.Analysis, o Options) *result.Check {
 	if o.Base == nil {
 		j.unusedRules()
 	}
-	return Conclude(j.list, len(a.Workloads), a.Assumptions(), o)
+	c := Conclude(j.list, len(a.Workloads), a.Assumptions(), o)
+	c.Prediction = func() *result.Prediction { return a.Prediction(ctx) }
+	return c
 }
 
 // events are about what applying does. That the base had one too does not excuse the change.

@@ -40,8 +40,10 @@ func newAdvise(s *session) *cobra.Command {
 	}
 	write, out := addWrite(cmd), addOutput(cmd, s, report.Advice, patchFormats(picked)...)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		if o.Objectives, err = checkObjectives(o.Objectives, in.latency != ""); err != nil {
+		if o.Objectives, err = someOf("objective", o.Objectives, advise.Objectives...); err != nil {
 			return err
+		} else if slices.Contains(o.Objectives, "latency") && in.latency == "" {
+			return errors.New("--objective latency needs --latency FILE")
 		} else if o.Budget < 0 || *pick < 1 {
 			return errors.New("--budget and --pick must be at least 1")
 		} else if o.Check, err = judge.options(in); err != nil {
@@ -65,19 +67,6 @@ func newAdvise(s *session) *cobra.Command {
 		return s.deliver(out.write(advice), picked(advice), *write, out.chosen)
 	}
 	return cmd
-}
-
-func checkObjectives(given []string, withLatency bool) (objectives []string, err error) {
-	for _, objective := range given {
-		if objective = strings.TrimSpace(objective); !slices.Contains(advise.Objectives, objective) {
-			return nil, fmt.Errorf("--objective %q is not one of %s", objective, strings.Join(advise.Objectives, ", "))
-		} else if objective == "latency" && !withLatency {
-			return nil, errors.New("--objective latency needs --latency FILE")
-		} else if !slices.Contains(objectives, objective) {
-			objectives = append(objectives, objective)
-		}
-	}
-	return objectives, nil
 }
 
 func addWrite(cmd *cobra.Command) *bool {

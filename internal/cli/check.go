@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -32,12 +30,7 @@ func addJudging(cmd *cobra.Command) *judging {
 
 func (j *judging) options(in *input) (o check.Options, err error) {
 	o = check.Options{Rules: &check.RuleSet{}, FailOn: result.Severity(j.failOn), AllowUndecided: j.undecided == "warn", Failover: whatif.SweepAll}
-	switch {
-	case !slices.Contains([]string{"error", "warning", "note", "never"}, j.failOn):
-		err = fmt.Errorf("--fail-on %q is not one of error, warning, note, never", j.failOn)
-	case j.undecided != "fail" && j.undecided != "warn":
-		err = fmt.Errorf("--undecided %q is not one of fail, warn", j.undecided)
-	case j.rules != "":
+	if err = cmp.Or(oneOf("fail-on", j.failOn, "error", "warning", "note", "never"), oneOf("undecided", j.undecided, "fail", "warn")); err == nil && j.rules != "" {
 		o.Rules, err = check.ReadRules(j.rules, in.limits)
 	}
 	in.followUse, o.MaxStateAge = o.Rules.HasCeilings(), in.maxStateAge
@@ -58,7 +51,8 @@ func newCheck(s *session) *cobra.Command {
 	}
 	base, judge := addBaseline(cmd, addInput(cmd, s)), addJudging(cmd)
 	out := addOutput(cmd, s, report.Check,
-		format[*result.Check]{"sarif", report.SARIF}, format[*result.Check]{"junit", report.JUnit}, format[*result.Check]{"github", report.GitHub})
+		format[*result.Check]{"sarif", report.SARIF}, format[*result.Check]{"junit", report.JUnit}, format[*result.Check]{"github", report.GitHub},
+		format[*result.Check]{"html", report.CheckPage})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		verdict, err := runCheck(cmd.Context(), base, judge)
 		if err == nil {

@@ -19,7 +19,7 @@ func newDiff(s *session) *cobra.Command {
 		Args: noArguments,
 	}
 	base := addBaseline(cmd, addInput(cmd, s))
-	out := addOutput(cmd, s, report.Diff, format[*result.Diff]{"markdown", report.Markdown})
+	out := addOutput(cmd, s, report.Diff, format[*result.Diff]{"markdown", report.Markdown}, format[*result.Diff]{"html", report.DiffPage})
 	exitCode := cmd.Flags().Bool("exit-code", false, "exit 1 if anything differs, as git diff does")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		d, err := runDiff(cmd.Context(), base)

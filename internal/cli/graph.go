@@ -22,17 +22,17 @@ const (
 )
 
 type graphCommand struct {
-	in                                  *input
-	out                                 *output[result.GraphStats]
-	scenario                            string
-	dot, mermaid, stats, markings, full bool
+	in                                       *input
+	out                                      *output[result.GraphStats]
+	scenario                                 string
+	dot, svg, mermaid, stats, markings, full bool
 }
 
 func newGraph(s *session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "graph -f PATH",
 		Short: "Draw the Petri net, or the graph of its markings",
-		Example: "  karmadapn graph -f manifests/ --dot | dot -Tsvg > net.svg\n" +
+		Example: "  karmadapn graph -f manifests/ --svg > net.svg\n" +
 			"  karmadapn graph -f manifests/ --markings --stats",
 		Args: noArguments,
 	}
@@ -40,18 +40,19 @@ func newGraph(s *session) *cobra.Command {
 	g.out = addOutput(cmd, s, func(out io.Writer, stats result.GraphStats, _ report.Style) error { return report.Stats(out, stats) })
 	f := cmd.Flags()
 	f.BoolVar(&g.dot, "dot", false, "write Graphviz DOT (the default)")
+	f.BoolVar(&g.svg, "svg", false, "write a picture, drawn by Graphviz")
 	f.BoolVar(&g.mermaid, "mermaid", false, "write a Mermaid flowchart")
 	f.BoolVar(&g.stats, "stats", false, "write only the sizes")
 	f.BoolVar(&g.markings, "markings", false, "show the graph of markings in place of the net")
 	f.BoolVar(&g.full, "full", false, "with --markings, turn the reductions off")
 	f.StringVar(&g.scenario, "scenario", "", "add the controllers, and the steps in this `FILE`")
 	cmd.MarkFlagsMutuallyExclusive("scenario", "full")
-	cmd.MarkFlagsMutuallyExclusive("dot", "mermaid", "stats")
+	cmd.MarkFlagsMutuallyExclusive("dot", "svg", "mermaid", "stats")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if g.full && !g.markings {
 			return errors.New("--full needs --markings")
 		}
-		if !g.out.isText() && (g.dot || g.mermaid) {
+		if !g.out.isText() && (g.dot || g.svg || g.mermaid) {
 			return errors.New("-o applies to --stats, not to a drawing")
 		}
 		g.stats = g.stats || !g.out.isText()
@@ -75,7 +76,7 @@ func (g *graphCommand) run(ctx context.Context) error {
 	case g.stats:
 		return g.out.write(m.NetSize())
 	}
-	return g.draw(report.NetDiagram(m.Outline()))
+	return g.draw(ctx, report.NetDiagram(m.Outline()))
 }
 
 func (g *graphCommand) explore(ctx context.Context, m *model.Model) error {
@@ -87,7 +88,7 @@ func (g *graphCommand) explore(ctx context.Context, m *model.Model) error {
 	case !g.stats && markings.Stats.CutShort:
 		return fmt.Errorf("the graph has more than %d markings, too many to draw; use --stats or fewer workloads, or raise --max-markings", m.MaxMarkings)
 	case !g.stats:
-		return g.draw(report.MarkingDiagram(markings.Drawing()))
+		return g.draw(ctx, report.MarkingDiagram(markings.Drawing()))
 	case markings.Stats.CutShort:
 		defer g.in.notice("the search was cut short; raise --max-markings for the true counts")
 	}
@@ -119,10 +120,14 @@ func (g *graphCommand) overTime(ctx context.Context, m *model.Model) error {
 	case stats.CutShort || stats.Markings > g.in.maxMarkings:
 		return errors.New("the scenario has too many states to draw; use --stats, or fewer workloads")
 	}
-	return g.draw(diagram)
+	return g.draw(ctx, diagram)
 }
 
-func (g *graphCommand) draw(d *report.Diagram) error {
+func (g *graphCommand) draw(ctx context.Context, d *report.Diagram) error {
+	if g.svg {
+		g.in.progress.doing("waiting for Graphviz")
+		return d.SVG(ctx, g.in.stdout)
+	}
 	if g.mermaid {
 		return d.Mermaid(g.in.stdout)
 	}

@@ -124,14 +124,12 @@ func (in *input) check() error {
 		}
 	}
 	switch {
-	case !slices.Contains([]model.Timing{model.Burst, model.Settled, model.Any, model.Partial}, model.Timing(in.timing)):
-		return fmt.Errorf("--timing %q is not one of burst, settled, any, partial", in.timing)
 	case in.maxMarkings < 1:
 		return errors.New("--max-markings must be at least 1")
 	case in.live.given() && in.state != nil && !in.observes:
 		return errors.New("give the state either with --state or live with --kubeconfig, not both")
 	}
-	return nil
+	return oneOf("timing", in.timing, string(model.Burst), string(model.Settled), string(model.Any), string(model.Partial))
 }
 
 // readState reads what the control plane holds, which also settles which Karmada is meant.

@@ -64,6 +64,8 @@ type session struct {
 	stderr   io.Writer
 	colour   bool
 	progress *progress
+	// typed has the flags that are on the command line, not in the settings.
+	typed map[string]bool
 	// unborn has the nodes that the settings let autoscalers add.
 	unborn map[string][]*manifest.Node
 }
@@ -127,7 +129,7 @@ func newRoot(s *session) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newPredict(s), newCheck(s), newDiff(s), newExplain(s), newWhatif(s), newAdvise(s), newRebalance(s), newRender(s), newGraph(s), newSnapshot(s), newVerify(s))
+	root.AddCommand(newPredict(s), newCheck(s), newDiff(s), newExplain(s), newWhatif(s), newAdvise(s), newRebalance(s), newSimulate(s), newRender(s), newGraph(s), newSnapshot(s), newVerify(s))
 	addSettings(root, s)
 	return root
 }

@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 
+	"github.com/karmadapn/karmadapn/internal/result"
+
 	"github.com/spf13/cobra"
 
 	"github.com/karmadapn/karmadapn/internal/report"
@@ -16,7 +18,7 @@ func newPredict(s *session) *cobra.Command {
 			"  helm template shop ./chart | karmadapn predict -f - --state state/ -o json",
 		Args: noArguments,
 	}
-	in, out := addInput(cmd, s), addOutput(cmd, s, report.Prediction)
+	in, out := addInput(cmd, s), addOutput(cmd, s, report.Prediction, format[*result.Prediction]{"html", report.PredictionPage})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		a, err := in.analysis(cmd.Context())
 		if err != nil {

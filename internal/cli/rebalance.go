@@ -30,11 +30,11 @@ type planning struct {
 	threshold, tau float64
 }
 
-func addPlanning(cmd *cobra.Command, threshold float64) *planning {
+func addPlanning(cmd *cobra.Command) *planning {
 	p, f := &planning{weights: weightsFlag{Weights: migrate.Even}}, cmd.Flags()
 	f.Var(&p.weights, "weights", "how much each resource counts in a load")
 	f.IntVar(&p.maxMoves, "max-moves", 10, "most moves in a plan, each of one replica")
-	f.Float64Var(&p.threshold, "threshold", threshold, "plan when the imbalance L reaches this")
+	f.Float64Var(&p.threshold, "threshold", 0, "plan when the imbalance L reaches this")
 	f.Float64Var(&p.tau, "tau", 0, "plan ahead when each of L's last two slopes exceeds the one before by more than this")
 	return p
 }
@@ -86,7 +86,7 @@ func newRebalance(s *session) *cobra.Command {
 			"  karmadapn rebalance --history snapshots/* --tau 0.001 -o manifests\n" +
 			"  karmadapn rebalance --state state/ --level node --cluster member1",
 	}
-	in, plan := addInput(cmd, s), addPlanning(cmd, 0)
+	in, plan := addInput(cmd, s), addPlanning(cmd)
 	var o rebalance.Options
 	f := cmd.Flags()
 	level := f.String("level", "cluster", "what to balance: cluster, or node")
@@ -99,7 +99,7 @@ func newRebalance(s *session) *cobra.Command {
 		case err != nil:
 			return err
 		case *level != "cluster" && *level != "node":
-			return fmt.Errorf("--level %q is not one of cluster, node", *level)
+			return oneOf("level", *level, "cluster", "node")
 		case o.Member != "" && *level != "node":
 			return errors.New("--cluster needs --level node")
 		case f.Changed("tau") && snapshots == nil:

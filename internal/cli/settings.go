@@ -31,6 +31,8 @@ func addSettings(root *cobra.Command, s *session) {
 	named := root.PersistentFlags().String("config", "", "settings `FILE` (default: the nearest "+settingsName+" in the repository)")
 	none := root.PersistentFlags().Bool("no-config", false, "read no settings file")
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		s.typed = map[string]bool{}
+		cmd.Flags().Visit(func(f *pflag.Flag) { s.typed[f.Name] = true })
 		if *named == "" {
 			*named = findSettings()
 		}
@@ -71,14 +73,14 @@ func (s *session) applySettings(cmd *cobra.Command, name string) error {
 	s.unborn = unbornNodes(file, autoscalers)
 	delete(settings, "version")
 	delete(settings, "autoscalers")
-	known, typed := allFlags(cmd.Root()), map[string]bool{}
-	cmd.Flags().Visit(func(f *pflag.Flag) { typed[f.Name] = true })
+	known, typed := allFlags(cmd.Root()), s.typed
 	for _, flag := range slices.Sorted(maps.Keys(settings)) {
 		switch {
 		case slices.Contains(personalFlags, flag):
 			file.Reject(flag, "can be given only on the command line")
 		case !slices.Contains(known, flag):
 			file.Reject(flag, "no command has this flag%s", manifest.Suggest(flag, known))
+		case flag == "nodes" && cmd.Name() == "simulate": // there it means something else
 		case cmd.Flags().Lookup(flag) != nil && !typed[flag] && !typed[rivalFlags[flag]] && (flag != "state" || !typed["context"]):
 			for _, value := range flagValues(settings[flag]) {
 				if err := cmd.Flags().Set(flag, anchored(flag, value, filepath.Dir(name))); err != nil {

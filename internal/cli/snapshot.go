@@ -21,7 +21,9 @@ func addLive(f *pflag.FlagSet, s *session, l *live) {
 	l.Progress = s.progress.doing
 	f.StringVar(&l.Kubeconfig, "kubeconfig", "", "kubeconfig `FILE` of Karmada's API server, to read the state from")
 	f.StringVar(&l.Context, "context", "", "the kubeconfig's context, if not the current one")
-	f.BoolVar(&l.Nodes, "nodes", false, "also read each member's Nodes and Pods, through the cluster proxy")
+	if f.Lookup("nodes") == nil { // simulate has its own, and reads no Nodes
+		f.BoolVar(&l.Nodes, "nodes", false, "also read each member's Nodes and Pods, through the cluster proxy")
+	}
 	f.DurationVar(&l.Timeout, "timeout", 5*time.Minute, "longest time to spend reading a live Karmada")
 }
 

@@ -31,7 +31,12 @@ func newWhatif(s *session) *cobra.Command {
 			return report.Story(out, story, style)
 		}
 		return report.Sweep(out, r.(*result.Sweep), style)
-	})
+	}, format[any]{"html", func(out io.Writer, r any) error {
+		if story, told := r.(*result.Story); told {
+			return report.StoryPage(out, story)
+		}
+		return report.SweepPage(out, r.(*result.Sweep))
+	}})
 	var sweeping whatif.Sweeping
 	scenario := cmd.Flags().String("scenario", "", "`FILE` with the steps to run")
 	cmd.Flags().StringVar(&sweeping.Domain, "fail-each", "", "try the failure of each `KIND`: "+strings.Join(model.DomainKinds, ", "))
@@ -62,7 +67,7 @@ func runSweep(ctx context.Context, in *input, o whatif.Sweeping, shard string) (
 	case err != nil || o.Shard < 1 || o.Shard > o.Shards || o.Shards > 10_000:
 		return nil, fmt.Errorf("--shard %q: write I/N, with I from 1 to N, and N at most 10000", shard)
 	case !slices.Contains(model.DomainKinds, o.Domain):
-		return nil, fmt.Errorf("--fail-each %q is not one of %s", o.Domain, strings.Join(model.DomainKinds, ", "))
+		return nil, oneOf("fail-each", o.Domain, model.DomainKinds...)
 	case o.Count < 1:
 		return nil, fmt.Errorf("--fail-count must be at least 1, not %d", o.Count)
 	}

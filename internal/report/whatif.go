@@ -18,7 +18,7 @@ func Story(out io.Writer, s *result.Story, style Style) error {
 		if i > 0 {
 			p.gap()
 		}
-		p.line("Step %d: %s", i+1, strings.TrimSuffix(step.Step+": "+string(step.Verdict), ": "))
+		p.line("%s", stepTitle(i, step))
 		var rows [][]string
 		var notes []string
 		for _, l := range step.Workloads {
@@ -43,6 +43,10 @@ func Story(out io.Writer, s *result.Story, style Style) error {
 	}
 	p.list("Assumptions", s.Assumptions)
 	return p.err
+}
+
+func stepTitle(position int, step result.Step) string {
+	return strings.TrimSuffix(fmt.Sprintf("Step %d: %s: %s", position+1, step.Step, step.Verdict), ": ")
 }
 
 func servingText(l result.Living) string {

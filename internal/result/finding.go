@@ -48,6 +48,8 @@ type Check struct {
 	// Rules describes each rule that was applied, and FailOn is the least severity that fails.
 	Rules  map[string]string `json:"-"`
 	FailOn Severity          `json:"-"`
+	// Prediction, if set, works out what was judged.
+	Prediction func() *Prediction `json:"-"`
 }
 
 // Reaches reports whether s is at least as severe as threshold. Nothing reaches an unknown one.

@@ -38,7 +38,9 @@ type Sweep struct {
 	SchemaVersion int       `json:"schemaVersion"`
 	Assumptions   []string  `json:"assumptions"`
 	Failures      []Failure `json:"failures"`
-	Findings      []Finding `json:"findings"`
+	// Clusters is their use before any failure.
+	Clusters []ClusterUse `json:"clusters"`
+	Findings []Finding    `json:"findings"`
 }
 
 // Failure is one set of clusters, regions, zones or providers that fail together.

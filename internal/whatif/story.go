@@ -49,6 +49,7 @@ func Play(ctx context.Context, m *model.Model, scenario *Scenario, o check.Optio
 		expected := s.worlds[0]
 		told := result.Step{Step: st.String(), Workloads: survey(s.rounds()), Clusters: expected.last.ClusterUse(), Trace: s.narrate(expected.state.History.Since(history), st.String())}
 		compare(told.Workloads, before)
+		useSince(told.Clusters, last.ClusterUse())
 		before, told.Findings = told.Workloads, slices.Concat(leftBehind(last, st), partlyFollowed(last, st), restless(s.worlds, st), s.idle(expected.last, st), check.Advisories(expected.last.Analysis))
 		if st.Expect != nil {
 			told.Findings, told.Verdict = s.expect(ctx, st, o)
@@ -60,6 +61,23 @@ func Play(ctx context.Context, m *model.Model, scenario *Scenario, o check.Optio
 		story.Assumptions = append(story.Assumptions, "There were too many states to carry one by one, so the workloads that depend on their differences have bounds")
 	}
 	return story, ctx.Err()
+}
+
+// useSince has each cluster's use start from where an earlier round left it, since a step can take several rounds.
+func useSince(now, earlier []result.ClusterUse) {
+	used := map[[2]string]int64{}
+	for _, c := range earlier {
+		for _, r := range c.Resources {
+			used[[2]string{c.Name, r.Name}] = r.After
+		}
+	}
+	for _, c := range now {
+		for i, r := range c.Resources {
+			if before, known := used[[2]string{c.Name, r.Name}]; known {
+				c.Resources[i].Before = before
+			}
+		}
+	}
 }
 
 // mostEvents is how long a trace gets before its middle is left out.

@@ -64,7 +64,7 @@ func Sweep(ctx context.Context, a *model.Analysis, o Sweeping) (*result.Sweep, e
 	if err != nil {
 		return nil, err
 	}
-	sweep := &result.Sweep{SchemaVersion: result.SchemaVersion, Assumptions: a.Assumptions(), Failures: make([]result.Failure, len(failures)), Findings: check.Advisories(a)}
+	sweep := &result.Sweep{SchemaVersion: result.SchemaVersion, Assumptions: a.Assumptions(), Failures: make([]result.Failure, len(failures)), Clusters: a.ClusterUse(), Findings: check.Advisories(a)}
 	s, err := newSweeper(ctx, a, len(failures))
 	if err != nil {
 		return nil, err

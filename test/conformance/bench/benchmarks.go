@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/karmadapn/karmadapn/internal/simulate"
+
 	"github.com/karmadapn/karmadapn/internal/fleetgen"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 )
@@ -22,6 +24,7 @@ var benchmarks = []benchmark{
 	{"member: 5,000 nodes and 20,000 pods, with pod rules, priorities and rollouts", largeMember},
 	{"sweep: each cluster of the 2,000-workload fleet fails", sweep},
 	{"advice: rebalance and advise", advice},
+	{"simulate: two million tasks for each strategy", simulation},
 	{"five: 5 of 5,000 bound workloads change", fiveChange},
 }
 
@@ -84,6 +87,15 @@ func small(*bench) {
 	args := []string{"predict", "-f", "../../testdata/manifests/crowded", "-o", "json"}
 	competing, exact := ours(args...), !bytes.Contains(output(args), []byte(`"exact": false`))
 	target(fmt.Sprintf("12 workloads: %s, exact %t", competing, exact), "exact, 1 s", exact && competing.time < time.Second)
+}
+
+func simulation(*bench) {
+	for _, strategy := range simulate.Strategies {
+		few := ours("simulate", "--compare", strategy, "--nodes", "100", "--arrivals", "200", "--ticks", "10000")
+		many := ours("simulate", "--compare", strategy, "--nodes", "10000", "--arrivals", "20000", "--ticks", "100")
+		rate := 2 / few.time.Seconds()
+		target(fmt.Sprintf("%s: %.1f million a second, %.1fx on 10,000", strategy, rate, many.over(few)), "1 million, 3x", rate >= 1 && many.over(few) <= 3)
+	}
 }
 
 func output(args []string) []byte {

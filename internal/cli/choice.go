@@ -1,0 +1,28 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// oneOf returns an error unless a flag's value is among the allowed ones.
+func oneOf(flag, value string, allowed ...string) error {
+	if !slices.Contains(allowed, value) {
+		return fmt.Errorf("--%s %q is not one of %s", flag, value, strings.Join(allowed, ", "))
+	}
+	return nil
+}
+
+// someOf is oneOf for a list, which it returns without repeats.
+func someOf(flag string, values []string, allowed ...string) (distinct []string, err error) {
+	for _, value := range values {
+		value = strings.TrimSpace(value)
+		if err := oneOf(flag, value, allowed...); err != nil {
+			return nil, err
+		} else if !slices.Contains(distinct, value) {
+			distinct = append(distinct, value)
+		}
+	}
+	return distinct, nil
+}

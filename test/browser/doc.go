@@ -1,0 +1,2 @@
+// Package browser tests the HTML pages in headless Chromium.
+package browser

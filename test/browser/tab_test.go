@@ -1,0 +1,133 @@
+package browser
+
+import (
+	"bytes"
+	"context"
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+
+	"github.com/karmadapn/karmadapn/internal/cli"
+)
+
+var screenshots = flag.String("screenshots", "", "save a picture of each page into this directory")
+
+// tab is one page in a browser of its own.
+type tab struct {
+	*testing.T
+	ctx context.Context
+}
+
+func write(t *testing.T, name string, text []byte) string {
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, text, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// open shows the page that a command writes. The test fails if it logs an error or asks for anything else.
+func open(t *testing.T, args ...string) tab {
+	var page, notices bytes.Buffer
+	if cli.Run(t.Context(), append(args, "--no-config", "-o", "html"), nil, &page, &notices); page.Len() == 0 {
+		t.Fatalf("no page: %s", &notices)
+	}
+	// Nothing resolves, so the browser's own services reach nothing either.
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox)
+	}
+	ctx, expire := context.WithTimeout(context.Background(), 2*time.Minute)
+	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	var mutex sync.Mutex
+	var faults []string
+	t.Cleanup(func() {
+		closeTab()
+		quit()
+		expire()
+		mutex.Lock()
+		defer mutex.Unlock()
+		if faults != nil {
+			t.Errorf("the page is not clean: %q", faults)
+		}
+	})
+	b, url := tab{t, ctx}, "file://"+write(t, "page.html", page.Bytes())
+	b.do(chromedp.EmulateViewport(1280, 800))
+	b.must(chromedp.Listen(ctx, func(event any) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		switch e := event.(type) {
+		case *runtime.EventExceptionThrown:
+			faults = append(faults, e.ExceptionDetails.Text+e.ExceptionDetails.Exception.Description)
+		case *log.EventEntryAdded:
+			if e.Entry.Level == "error" {
+				faults = append(faults, e.Entry.Text)
+			}
+		case *network.EventRequestWillBeSent:
+			if e.Request.URL != url {
+				faults = append(faults, "a request for "+e.Request.URL)
+			}
+		}
+	}))
+	b.do(chromedp.Navigate(url))
+	return b
+}
+
+func (b tab) must(err error) {
+	if b.Helper(); err != nil {
+		b.Fatal(err)
+	}
+}
+
+func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	b.must(chromedp.Do(b.ctx, steps...))
+}
+
+func (b tab) eval(expression string) string {
+	b.Helper()
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
+	b.must(err)
+	return value
+}
+
+func (b tab) is(expression, want string) {
+	b.Helper()
+	if got := b.eval(expression); got != want {
+		b.Errorf("%s is %q, not %q", expression, got, want)
+	}
+}
+
+// shows requires some words in an element, whatever the space between them.
+func (b tab) shows(selector, words string) {
+	b.Helper()
+	if got := strings.Join(strings.Fields(b.eval("document.querySelector('"+selector+"').innerText")), " "); !strings.Contains(got, words) {
+		b.Errorf("%s lacks %q: %.1500s", selector, words, got)
+	}
+}
+
+func (b tab) theme(scheme string) {
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
+	b.must(err)
+	_, err = chromedp.Run(b.ctx, chromedp.Poll[bool](`Chart.defaults.color === colour('--faint')()`))
+	b.must(err)
+}
+
+func (b tab) shoot(name string) {
+	if *screenshots != "" {
+		picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+		b.must(err)
+		b.must(os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o600))
+	}
+}
