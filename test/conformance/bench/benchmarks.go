@@ -26,6 +26,7 @@ var benchmarks = []benchmark{
 	{"advice: rebalance and advise", advice},
 	{"simulate: two million tasks for each strategy", simulation},
 	{"five: 5 of 5,000 bound workloads change", fiveChange},
+	{"wide: every command on ten shapes of input, against a tenth of each", wide},
 }
 
 func standard(apps int) fleetgen.Estate {

@@ -30,33 +30,42 @@ func edited(e fleetgen.Estate, from, to string, seed uint64, changes int) error 
 	return nil
 }
 
-// running writes an estate with state/, in which every app is bound as it would be on a roomy fleet.
+// boundObjects returns an estate's state, in which every app is bound as it would be on a roomy fleet.
+func boundObjects(e fleetgen.Estate) fleetgen.Fleet {
+	dir, err := os.MkdirTemp("", "karmadapn-roomy")
+	must(err)
+	defer os.RemoveAll(dir)
+	roomy := e
+	roomy.Machines, roomy.Used, roomy.Models, roomy.Nodes = 200, 0, false, false
+	must(roomy.Write(dir))
+	var prediction struct {
+		Workloads []struct {
+			Clusters []struct {
+				Name     string
+				Replicas int32
+			}
+		}
+	}
+	must(json.Unmarshal(output([]string{"predict", "-f", dir, "--timing", "settled", "-o", "json"}), &prediction))
+	var state fleetgen.Fleet
+	for i, w := range prediction.Workloads {
+		shares := map[string]int32{}
+		for _, c := range w.Clusters {
+			if c.Replicas > 0 {
+				shares[c.Name] = c.Replicas
+			}
+		}
+		state = append(state, e.Stored(i, shares)...)
+	}
+	clusters, _ := e.Members()
+	return append(clusters, state...)
+}
+
+// running writes an estate's apps, and its state with all of them bound.
 func (b *bench) running(name string, e fleetgen.Estate) string {
 	return b.input(name, func(dir string) error {
-		roomy := e
-		roomy.Machines, roomy.Used, roomy.Models, roomy.Nodes = 200, 0, false, false
-		must(roomy.Write(dir))
-		var prediction struct {
-			Workloads []struct {
-				Clusters []struct {
-					Name     string
-					Replicas int32
-				}
-			}
-		}
-		must(json.Unmarshal(output([]string{"predict", "-f", dir, "--timing", "settled", "-o", "json"}), &prediction))
-		var state fleetgen.Fleet
-		for i, w := range prediction.Workloads {
-			shares := map[string]int32{}
-			for _, c := range w.Clusters {
-				if c.Replicas > 0 {
-					shares[c.Name] = c.Replicas
-				}
-			}
-			state = append(state, e.Stored(i, shares)...)
-		}
-		clusters, _ := e.Members()
-		return append(clusters, state...).Export(filepath.Join(dir, "state", "all.yaml"))
+		must(e.Write(dir))
+		return boundObjects(e).Export(filepath.Join(dir, "state", "all.yaml"))
 	})
 }
 

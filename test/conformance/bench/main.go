@@ -83,13 +83,21 @@ func (c cost) String() string { return fmt.Sprintf("%.3f s, %.0f MB", c.time.Sec
 
 func (c cost) over(other cost) float64 { return c.time.Seconds() / other.time.Seconds() }
 
-// measure runs a command up to seven times within five seconds, discarding its output.
-func measure(program string, args ...string) cost {
+// How long a command is repeated for.
+const (
+	thoroughly = 5 * time.Second
+	quickly    = 500 * time.Millisecond
+)
+
+func measure(program string, args ...string) cost { return measureWithin(thoroughly, program, args...) }
+
+// measureWithin runs a command up to seven times within some time, discarding its output.
+func measureWithin(patience time.Duration, program string, args ...string) cost {
 	// A child's peak memory starts from this process's, so bring that down first.
 	debug.FreeOSMemory()
 	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0o200)
 	var best cost
-	for runs, began := 0, time.Now(); runs < 7 && time.Since(began) < 5*time.Second; runs++ {
+	for runs, began := 0, time.Now(); runs < 7 && time.Since(began) < patience; runs++ {
 		cmd := exec.Command(program, args...)
 		cmd.Stderr = os.Stderr
 		start := time.Now()
