@@ -8,10 +8,13 @@ SERVERS := $(CURDIR)/.tools/servers
 KARMADA := $(CURDIR)/.tools/karmada
 CASES ?= 20000
 
-.PHONY: build test lint lint-action conformance e2e browser bench
+.PHONY: build test lint lint-action conformance e2e browser bench dist
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/karmadapn ./cmd/karmadapn
+
+dist:
+	ci/dist.sh
 
 test:
 	go test ./...
@@ -28,7 +31,7 @@ lint-action: $(ACTIONLINT)
 	cp action.yml $$dir/tools/karmadapn && cp ci/github-workflow.yml $$dir/.github/workflows && cd $$dir && $(ACTIONLINT)
 
 lint: $(LINT) lint-action
-	@unformatted=$$(gofmt -l cmd internal test); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
+	@unformatted=$$(gofmt -l cmd internal schema test); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
 	for module in $(MODULES); do (cd $$module && go vet ./... && $(LINT) run --config $(CURDIR)/.golangci.yaml) || exit 1; done
 
 conformance:

@@ -30,7 +30,7 @@ func addJudging(cmd *cobra.Command) *judging {
 
 func (j *judging) options(in *input) (o check.Options, err error) {
 	o = check.Options{Rules: &check.RuleSet{}, FailOn: result.Severity(j.failOn), AllowUndecided: j.undecided == "warn", Failover: whatif.SweepAll}
-	if err = cmp.Or(oneOf("fail-on", j.failOn, "error", "warning", "note", "never"), oneOf("undecided", j.undecided, "fail", "warn")); err == nil && j.rules != "" {
+	if err = cmp.Or(oneOf("fail-on", j.failOn, failOns...), oneOf("undecided", j.undecided, undecideds...)); err == nil && j.rules != "" {
 		o.Rules, err = check.ReadRules(j.rules, in.limits)
 	}
 	in.followUse, o.MaxStateAge = o.Rules.HasCeilings(), in.maxStateAge

@@ -4,6 +4,17 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/karmadapn/karmadapn/internal/model"
+)
+
+// The values of the flags that have no package of their own to name them.
+var (
+	timings       = []string{string(model.Burst), string(model.Settled), string(model.Any), string(model.Partial)}
+	failOns       = []string{"error", "warning", "note", "never"}
+	undecideds    = []string{"fail", "warn"}
+	levels        = []string{"cluster", "node"}
+	distributions = []string{"uniform", "gaussian"}
 )
 
 // oneOf returns an error unless a flag's value is among the allowed ones.

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"github.com/karmadapn/karmadapn/internal/explain"
@@ -15,14 +13,10 @@ func newExplain(s *session) *cobra.Command {
 		Short: "Show each step by which one workload gets its replicas",
 		Example: "  karmadapn explain Deployment/shop/web -f manifests/ --state state/\n" +
 			"  karmadapn explain web -f manifests/",
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return errors.New("name one workload, as Deployment/shop/web or just web")
-			}
-			return nil
-		},
+		Args: oneArgument("workload, as Deployment/shop/web or just web"),
 	}
 	in, out := addInput(cmd, s), addOutput(cmd, s, report.Explanation)
+	cmd.ValidArgsFunction = in.names(workloadNames)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		m, err := in.model(cmd.Context())
 		if err != nil {

@@ -65,6 +65,7 @@ func addInput(cmd *cobra.Command, s *session) *input {
 	f.IntVar(&in.limits.Depth, "max-depth", in.limits.Depth, "deepest nesting to read")
 	f.IntVar(&in.limits.AliasNodes, "max-alias-values", in.limits.AliasNodes, "most values that a file's YAML aliases may expand to")
 	f.IntVar(&in.limits.Objects, "max-objects", in.limits.Objects, "most objects to read")
+	complete(cmd, "live-replicas", in.names(workloadNames))
 	return in
 }
 
@@ -129,7 +130,7 @@ func (in *input) check() error {
 	case in.live.given() && in.state != nil && !in.observes:
 		return errors.New("give the state either with --state or live with --kubeconfig, not both")
 	}
-	return oneOf("timing", in.timing, string(model.Burst), string(model.Settled), string(model.Any), string(model.Partial))
+	return oneOf("timing", in.timing, timings...)
 }
 
 // readState reads what the control plane holds, which also settles which Karmada is meant.

@@ -9,7 +9,9 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 	"time"
 
@@ -43,7 +45,7 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	status := make(chan int, 1)
-	go func() { status <- Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr) }()
+	go func() { status <- runAs(ctx, os.Args[0], os.Args[1:], os.Stdin, os.Stdout, os.Stderr) }()
 	select {
 	case code := <-status:
 		return code
@@ -72,13 +74,21 @@ type session struct {
 
 // Run runs one command line and returns its exit status.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	return runAs(ctx, "karmadapn", args, stdin, stdout, stderr)
+}
+
+// runAs also answers to the names under which kubectl looks for a plugin and for its completions.
+func runAs(ctx context.Context, program string, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	s := &session{stdin: stdin, stderr: stderr, progress: startProgress(stderr), colour: isTerminal(stdout) && os.Getenv("NO_COLOR") == ""}
 	buffered := bufio.NewWriterSize(s.progress.before(stdout), 64<<10)
 	s.stdout = buffered
 	root := newRoot(s)
+	if name := filepath.Base(program); strings.HasPrefix(name, "kubectl_complete-") {
+		args = append([]string{cobra.ShellCompRequestCmd}, args...)
+	} else if strings.HasPrefix(name, "kubectl-") {
+		asPlugin(root)
+	}
 	root.SetArgs(args)
-	root.SetOut(buffered)
-	root.SetErr(stderr)
 	err := root.ExecuteContext(ctx)
 	s.progress.stop()
 	if flushErr := buffered.Flush(); flushErr != nil {
@@ -112,42 +122,4 @@ func (s *session) explain(err error) {
 	for _, p := range problems {
 		s.notice("%v", p)
 	}
-}
-
-func newRoot(s *session) *cobra.Command {
-	root := &cobra.Command{
-		Use:   "karmadapn",
-		Short: "Predict where Karmada will place replicas, before you apply",
-		Long: "karmadapn reads workloads, PropagationPolicies and Clusters, and says where Karmada\n" +
-			"will put each replica: every outcome, whether the pods will run, and why.",
-		SilenceUsage:       true,
-		SilenceErrors:      true,
-		DisableSuggestions: true,
-		Args:               knownCommand,
-		RunE:               func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-	})
-	root.AddCommand(newPredict(s), newCheck(s), newDiff(s), newExplain(s), newWhatif(s), newAdvise(s), newRebalance(s), newSimulate(s), newRender(s), newGraph(s), newSnapshot(s), newVerify(s))
-	addSettings(root, s)
-	return root
-}
-
-func knownCommand(root *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return nil
-	}
-	var names []string
-	for _, cmd := range root.Commands() {
-		names = append(names, cmd.Name())
-	}
-	return fmt.Errorf("unknown command %q%s", args[0], manifest.Suggest(args[0], names))
-}
-
-func noArguments(_ *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return fmt.Errorf("unexpected argument %q; to read a file or directory, put -f before it", args[0])
-	}
-	return nil
 }

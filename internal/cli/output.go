@@ -32,7 +32,7 @@ func addOutput[R any](cmd *cobra.Command, s *session, text func(io.Writer, R, re
 		{"yaml", func(out io.Writer, r R) error { return report.YAML(out, r) }},
 	}, others...)}
 	cmd.Flags().VarP(o, "output", "o", "one of "+strings.Join(o.names(), ", "))
-	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(o.names(), cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	complete(cmd, "output", cobra.FixedCompletions(o.names(), cobra.ShellCompDirectiveNoFileComp))
 	return o
 }
 

@@ -27,6 +27,7 @@ func newRender(s *session) *cobra.Command {
 	cmd.Flags().StringSliceVar(&options.Clusters, "cluster", nil, "only the member of this `NAME`; repeatable")
 	cmd.Flags().BoolVar(&options.ShowSecrets, "show-secrets", false, "print the values of Secrets")
 	dir := cmd.Flags().String("out", "", "write a file for each member into `DIR`")
+	complete(cmd, "cluster", in.names(clusterNames))
 	cmd.MarkFlagsMutuallyExclusive("out", "output")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		a, err := in.analysis(cmd.Context())

@@ -22,7 +22,8 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"karmadapn": func() { os.Exit(cli.Main()) }})
+	run := func() { os.Exit(cli.Main()) }
+	testscript.Main(m, map[string]func(){"karmadapn": run, "kubectl-karmadapn": run, "kubectl_complete-karmadapn": run})
 }
 
 // TestScripts runs the real command. Each script starts with the repository's
@@ -44,11 +45,11 @@ func TestScripts(t *testing.T) {
 			env.Setenv("ROOT", root)
 			return os.CopyFS(filepath.Join(env.WorkDir, "data"), os.DirFS("../../testdata"))
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "placed": placed, "replace": replace, "app": app, "sarif": validSARIF, "serve": serve, "told": told},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "placed": placed, "replace": replace, "app": app, "sarif": validSARIF, "serve": serve, "told": told, "conforms": conforms},
 	})
 }
 
-// status N ARGS... runs karmadapn and requires that exit status.
+// status N ARGS... runs karmadapn and requires that exit status. What it reads and writes must fit the schemas.
 func status(ts *testscript.TestScript, _ bool, args []string) {
 	got := 0
 	if err := ts.Exec("karmadapn", args[1:]...); err != nil {
@@ -61,12 +62,14 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(got) != args[0] {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
 	}
+	holdToSchemas(ts, args[1:], got)
 }
 
 // placed ARGS... predicts and prints a line for each workload, such as
 // "web Scheduled a=2(1-2) b=1(1-2)/5 pending=0..1", where /5 is the count after overrides.
 func placed(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(ts.Exec("karmadapn", append([]string{"predict", "-o", "json"}, args...)...))
+	mustConform(ts, "predict", "stdout")
 	var prediction struct {
 		Workloads []struct {
 			Name, Status string
@@ -141,6 +144,7 @@ var strategies = strings.NewReplacer(
 // told SCENARIO ARGS... runs a scenario and prints a line for each step and workload, such as "1 web a=2(1-2) serving=2".
 func told(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(ts.Exec("karmadapn", append([]string{"whatif", "-o", "json", "--scenario"}, args...)...))
+	holdToSchemas(ts, append([]string{"whatif", "-o", "json", "--scenario"}, args...), 0)
 	var story result.Story
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &story))
 	var out strings.Builder

@@ -36,7 +36,7 @@ func addSettings(root *cobra.Command, s *session) {
 		if *named == "" {
 			*named = findSettings()
 		}
-		if *none || *named == "" {
+		if *none || *named == "" || cmd.Name() == cobra.ShellCompRequestCmd {
 			return nil
 		}
 		return s.applySettings(cmd, *named)

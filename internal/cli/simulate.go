@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -113,7 +114,7 @@ func (c *simulateCommand) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	c.Gaussian, c.Weights, c.MaxMoves, c.Threshold, c.Tau = c.distribution == "gaussian", c.plan.weights.Weights, c.plan.maxMoves, c.plan.threshold, c.plan.tau
-	if err = errors.Join(c.plan.check(), oneOf("distribution", c.distribution, "uniform", "gaussian"), c.checkRanges()); err != nil {
+	if err = cmp.Or(c.plan.check(), oneOf("distribution", c.distribution, distributions...), c.checkRanges()); err != nil {
 		return err
 	}
 	if err = c.findFleet(ctx); err == nil && float64(c.Arrivals)*c.MeanReplicas()*c.Duration.High > mostRunning {

@@ -1,8 +1,6 @@
 package control
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,27 +14,6 @@ import (
 	"github.com/karmadapn/karmadapn/internal/plane"
 	"github.com/karmadapn/karmadapn/internal/policy"
 )
-
-// specsOf reads the objects of one of Karmada's kinds that are only templates to the reader, oldest first.
-func specsOf[T any](all []*manifest.Template, kind string) (found []*T) {
-	var templates []*manifest.Template
-	for _, t := range all {
-		if t.Kind == kind && strings.HasSuffix(t.Group, ".karmada.io") {
-			templates = append(templates, t)
-		}
-	}
-	slices.SortFunc(templates, func(a, b *manifest.Template) int {
-		return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.String(), b.String()))
-	})
-	for _, t := range templates {
-		// An API server would have refused one that does not decode.
-		if typed := new(T); manifest.CheckQuantities(t.JSON) == nil && json.Unmarshal(t.JSON, typed) == nil {
-			any(typed).(metav1.Object).SetNamespace(t.Namespace)
-			found = append(found, typed)
-		}
-	}
-	return found
-}
 
 func taintPolicies(p plane.Plane, templates []*manifest.Template) []*policyv1.ClusterTaintPolicy {
 	if !p.On(plane.Failover) {

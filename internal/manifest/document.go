@@ -27,10 +27,15 @@ type document struct {
 	plane plane.Plane
 	// strict makes an unknown field an error, unless the object is stored.
 	strict bool
+	// previous is the object before it, if that is a member's pod.
+	previous *Pod
 }
 
 func (s *stream) object(n *yaml.Node, apiVersion, kind string) {
 	d := &document{root: n, plane: s.Plane}
+	if len(s.objects) > 0 {
+		d.previous, _ = s.objects[len(s.objects)-1].(*Pod)
+	}
 	d.readHeader(s, apiVersion, kind)
 	object := d.read(s)
 	if object == nil && len(d.faults) == 0 {

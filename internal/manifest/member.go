@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -67,8 +68,21 @@ func readPod(d *document) Object {
 	if owner := metav1.GetControllerOfNoCopy(&d.meta); owner != nil {
 		pod.OwnerKind, pod.OwnerName = owner.Kind, owner.Name
 	}
-	pod.Annotations, pod.Spec.Volumes = nil, nil // there can be 200,000 of these
+	// There can be 200,000 of these, and those of one owner follow each other.
+	if pod.Annotations, pod.Spec.Volumes = nil, nil; d.previous != nil {
+		if maps.Equal(pod.Labels, d.previous.Labels) {
+			pod.Labels = d.previous.Labels
+		}
+		if slices.EqualFunc(pod.Spec.Containers, d.previous.Spec.Containers, sameContainer) {
+			pod.Spec.Containers = d.previous.Spec.Containers
+		}
+	}
 	return pod
+}
+
+// sameContainer compares what placement reads.
+func sameContainer(a, b corev1.Container) bool {
+	return maps.Equal(a.Resources.Requests, b.Resources.Requests) && maps.Equal(a.Resources.Limits, b.Resources.Limits) && slices.Equal(a.Ports, b.Ports)
 }
 
 // readStrayNode refuses an object that only a member can hold.

@@ -20,6 +20,7 @@ type crowds struct {
 
 // crowd is what is known of one load on one cluster.
 type crowd struct {
+	load           load
 	bound, reached stuckPods
 	why            map[*member.Shape]string
 	tried          map[*member.Shape]bool
@@ -34,17 +35,17 @@ func (c *crowds) crowdOut(ctx context.Context, s *Site, l load, w *Workload) (pe
 	own := []podCount{{newPod(w), countOf(l.pending, newPod(w))}, {oldPod(w), countOf(l.pending, oldPod(w)) - countOf(l.leaving, oldPod(w))}}
 	for _, b := range c.batches(s, slices.DeleteFunc(own, func(p podCount) bool { return p.count <= 0 })) {
 		relief := c.reliefFor(s, b.Shape)
-		s, l := relief.Site, c.part(relief, l)
-		if c.known[s] == nil {
-			c.known[s] = &crowd{bound: c.boundStuck(s, l), reached: stuckPods{}, why: map[*member.Shape]string{}, tried: map[*member.Shape]bool{}}
+		s, found := relief.Site, c.known[relief.Site]
+		if found == nil {
+			found = &crowd{load: c.part(relief, l), reached: stuckPods{}, why: map[*member.Shape]string{}, tried: map[*member.Shape]bool{}}
+			found.bound, c.known[s] = c.boundStuck(s, found.load), found
 		}
-		found := c.known[s]
 		if !found.tried[b.Shape] && found.reached[b.Shape] < found.bound[b.Shape] {
 			found.tried[b.Shape] = true
-			c.placeLast(s, l, b.Shape, found)
+			c.placeLast(s, b.Shape, found)
 		}
 		if found.reached[b.Shape] == 0 && found.bound[b.Shape] > 0 && !found.searched {
-			c.search(ctx, s, l, found)
+			c.search(ctx, s, found)
 		}
 		if stuck := min(b.Count, found.reached[b.Shape]); stuck > 0 {
 			pending, why = pending+stuck, found.why[b.Shape]
@@ -54,8 +55,8 @@ func (c *crowds) crowdOut(ctx context.Context, s *Site, l load, w *Workload) (pe
 }
 
 // placeLast places the other pods first, from the largest and then from the smallest.
-func (c *crowds) placeLast(s *Site, l load, last *member.Shape, found *crowd) {
-	n := c.placingNet(s, l, true)
+func (c *crowds) placeLast(s *Site, last *member.Shape, found *crowd) {
+	n := c.placingNet(s, found.load, true)
 	subnet := n.subnets[s.Index]
 	for _, direction := range []int{-1, 1} {
 		r := &run{petri: n, marking: n.start.Clone()}
@@ -80,9 +81,9 @@ func (found *crowd) note(c *clusterSubnet, final *net.Marking) {
 	}
 }
 
-func (c *crowds) search(ctx context.Context, s *Site, l load, found *crowd) {
+func (c *crowds) search(ctx context.Context, s *Site, found *crowd) {
 	found.searched = true
-	if search := c.searchPlacing(ctx, s, l, c.budget/2); search != nil {
+	if search := c.searchPlacing(ctx, s, found.load, c.budget/2); search != nil {
 		c.budget -= search.graph.Markings()
 		for _, final := range search.graph.Final {
 			found.note(search.clusterSubnet, search.graph.Marking(final))

@@ -35,14 +35,12 @@ func (h *hunt) newEnding(outcomes []*policy.Outcome, only *Site) *ending {
 		}
 		for _, c := range changes {
 			if s := h.Sites[c.cluster]; e.loaders[s] != nil && !c.none() {
-				l := e.loads[s]
-				e.loads[s] = load{pending: append(l.pending, podCount{newPod(w), c.add}), leaving: append(l.leaving, podCount{oldPod(w), c.remove})}
-				e.loaders[s][w] = c
+				e.loads[s], e.loaders[s][w] = e.loads[s].with(w, c), c
 			}
 		}
 	}
 	for s, l := range e.loads {
-		e.loads[s] = load{pending: sum(l.pending), leaving: sum(l.leaving)}
+		e.loads[s] = l.summed()
 	}
 	return e
 }

@@ -68,6 +68,13 @@ func (l load) clone() load {
 	return load{pending: slices.Clone(l.pending), leaving: slices.Clone(l.leaving)}
 }
 
+// with appends a workload's change to the load.
+func (l load) with(w *Workload, c change) load {
+	return load{pending: append(l.pending, podCount{newPod(w), c.add}), leaving: append(l.leaving, podCount{oldPod(w), c.remove})}
+}
+
+func (l load) summed() load { return load{pending: sum(l.pending), leaving: sum(l.leaving)} }
+
 // sum returns counts in colour order, with one entry for each colour.
 func sum(counts []podCount) []podCount {
 	slices.SortFunc(counts, func(a, b podCount) int { return cmp.Compare(a.pod, b.pod) })

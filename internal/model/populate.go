@@ -44,7 +44,7 @@ func (m *Model) populateSites(ctx context.Context) {
 		if !s.Member.Pool && !s.podsKnown {
 			s.spreadUse(m.Fleet.Space)
 		}
-		s.start = load{pending: sum(s.start.pending), leaving: sum(s.start.leaving)}
+		s.start = s.start.summed()
 		s.setLimits()
 	}
 	for _, s := range m.Sites {

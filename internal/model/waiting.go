@@ -80,12 +80,11 @@ func (a *Analysis) sumExpectedLoads() []load {
 	}
 	for _, w := range a.Workloads {
 		for _, c := range w.changes(a.Expected(w)) {
-			l := &loads[c.cluster]
-			l.pending, l.leaving = append(l.pending, podCount{newPod(w), c.add}), append(l.leaving, podCount{oldPod(w), c.remove})
+			loads[c.cluster] = loads[c.cluster].with(w, c)
 		}
 	}
 	for i, l := range loads {
-		loads[i] = load{pending: sum(l.pending), leaving: sum(l.leaving)}
+		loads[i] = l.summed()
 	}
 	return loads
 }

@@ -1,9 +1,12 @@
 package policy
 
 import (
+	"math"
+
 	policyv1 "github.com/karmada-io/api/policy/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/karmadapn/karmadapn/internal/manifest"
 )
@@ -52,7 +55,7 @@ func (s *Selectors[P]) Add(policy P, selectors []policyv1.ResourceSelector) {
 		s.buckets = map[bucket][]selector[P]{}
 	}
 	for _, rs := range selectors {
-		key := bucket{apiVersion: rs.APIVersion, kind: rs.Kind, namespace: rs.Namespace, name: rs.Name}
+		keys := []bucket{{apiVersion: rs.APIVersion, kind: rs.Kind, namespace: rs.Namespace, name: rs.Name}}
 		entry := selector[P]{Match: Match[P]{policy, ByKind}}
 		if rs.Name != "" {
 			entry.Specificity = ByName
@@ -62,18 +65,29 @@ func (s *Selectors[P]) Add(policy P, selectors []policyv1.ResourceSelector) {
 				continue
 			}
 			entry.Specificity = ByLabels
-			key = s.emptiest(key, rs.LabelSelector.MatchLabels)
+			keys = s.emptiest(keys[0], entry.labels)
 		}
-		s.buckets[key] = append(s.buckets[key], entry)
+		for _, key := range keys {
+			s.buckets[key] = append(s.buckets[key], entry)
+		}
 	}
 }
 
-// emptiest picks the required label that the fewest selectors are filed under.
-func (s *Selectors[P]) emptiest(key bucket, required map[string]string) bucket {
-	best := key
-	for key.label, key.value = range required {
-		if best.label == "" || len(s.buckets[key]) < len(s.buckets[best]) {
-			best = key
+// emptiest picks the required label that the fewest selectors are filed under, and returns a bucket for each value that it may have.
+func (s *Selectors[P]) emptiest(key bucket, selector labels.Selector) []bucket {
+	best, least := []bucket{key}, math.MaxInt
+	requirements, _ := selector.Requirements()
+	for _, r := range requirements {
+		if r.Operator() != selection.In && r.Operator() != selection.Equals {
+			continue
+		}
+		keys, filed := []bucket(nil), 0
+		for _, key.value = range r.ValuesUnsorted() {
+			key.label = r.Key()
+			keys, filed = append(keys, key), filed+len(s.buckets[key])
+		}
+		if filed < least {
+			best, least = keys, filed
 		}
 	}
 	return best

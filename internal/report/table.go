@@ -3,12 +3,10 @@ package report
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
-
-	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/renderer"
-	"github.com/olekukonko/tablewriter/tw"
+	"text/tabwriter"
 )
 
 // table writes rows in aligned columns, as kubectl does. A column that is
@@ -28,22 +26,13 @@ func (p *page) table(header []string, rows [][]string) {
 		}
 	}
 	var text bytes.Buffer
-	t := tablewriter.NewTable(&text,
-		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
-			Borders: tw.BorderNone, Symbols: tw.NewSymbols(tw.StyleNone),
-			Settings: tw.Settings{Lines: tw.LinesNone, Separators: tw.SeparatorsNone},
-		})),
-		tablewriter.WithPadding(tw.Padding{Right: "   ", Overwrite: true}),
-		tablewriter.WithRowAutoWrap(tw.WrapNone),
-		tablewriter.WithRowAlignment(tw.AlignLeft),
-	)
-	if err := t.Bulk(rows); err != nil {
-		p.err = err
-	} else if err := t.Render(); err != nil {
-		p.err = err
+	aligned := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+	for _, row := range rows {
+		_, _ = io.WriteString(aligned, strings.Join(row, "\t")+"\n") // into memory
 	}
+	_ = aligned.Flush()
 	for line := range bytes.Lines(text.Bytes()) {
-		p.line("%s", bytes.TrimRight(line, " \n"))
+		_, _ = p.Write(append(bytes.TrimRight(line, " \n"), '\n')) // p keeps the error
 	}
 }
 

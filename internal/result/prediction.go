@@ -41,7 +41,7 @@ func (r Ref) String() string {
 type Workload struct {
 	Ref
 	Replicas int32  `json:"replicas"`
-	Policy   *Ref   `json:"policy"`
+	Policy   *Ref   `json:"policy" jsonschema:"nullable"`
 	Strategy string `json:"strategy,omitempty"`
 	Status   string `json:"status"`
 	Message  string `json:"message"`
@@ -85,7 +85,7 @@ type Cell struct {
 // Nearness is what a latency file adds to a cell.
 type Nearness struct {
 	// Latency is the cluster's figure, or "unknown".
-	Latency string `json:"latency"`
+	Latency string `json:"latency,omitzero"`
 	TooFar  bool   `json:"tooFar,omitzero"`
 	// PossibleNodes has the nodes within the limit that can take a new pod. It is nil unless some of the member's nodes have figures.
 	PossibleNodes []string `json:"possibleNodes,omitzero"`
