@@ -101,6 +101,7 @@ func TestOtherLayouts(t *testing.T) {
 		{"last.yaml", head + "  placement:\n    clusterAffinity: {}", "    clusterAffinity: {}\n    replicaScheduling:\n"},
 		{"p.json", json, `"weight": 3`},
 		{"json.yaml", json, "weight: 3"},
+		{"old-mac.yaml", strings.ReplaceAll(weighted, "\n", "\r"), ""},
 		// Another field shares the anchor, and would change with it.
 		{"anchor.yaml", head + "  placement: &p\n    clusterAffinity: {}\n---\n" + strings.Replace(head, "web", "other", 1) + "  placement: *p\n", ""},
 	} {

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -28,10 +30,16 @@ type replacement struct {
 	lines []string
 }
 
+// otherBreaks finds what YAML counts as the end of a line, and a diff does not.
+var otherBreaks = regexp.MustCompile(`\r[^\n]|[\x{85}\x{2028}\x{2029}]`)
+
 // editText returns a file with some edits made, or nil if it cannot find their policies.
 func editText(text []byte, edits []Edit, isJSON bool) []byte {
 	if isJSON {
 		return editJSON(text, edits)
+	}
+	if !utf8.Valid(text) || otherBreaks.Match(text) {
+		return nil
 	}
 	ed := &editor{lines: slices.Collect(strings.Lines(string(text))), replaced: map[int]replacement{}, added: map[int][]string{}}
 	objects := map[int]*yaml.Node{}

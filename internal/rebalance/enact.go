@@ -121,13 +121,14 @@ func (e *enactment) reweigh(p *manifest.Policy) {
 		}
 		e.changes = append(e.changes, result.Change{Object: p.String(), Text: text})
 	}
-	e.edits = append(e.edits, patch.Edit{Policy: p, Spec: spec})
 	for _, w := range going {
 		own := patch.Edit{Policy: p, Spec: patch.SpecOf(p), CopyName: e.freeName(p, w)}
 		own.Spec["resourceSelectors"] = []any{patch.ByName(w.Header, p)}
 		e.weigh(own.Spec, w, own.Key())
 		e.edits = append(e.edits, own)
 	}
+	// Last, so that no other policy can claim what it lets go.
+	e.edits = append(e.edits, patch.Edit{Policy: p, Spec: spec})
 }
 
 func (e *enactment) weigh(spec manifest.Fields, w *model.Workload, policyKey manifest.Key) {

@@ -1,0 +1,111 @@
+package cli_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/karmadapn/karmadapn/internal/cli"
+	"github.com/karmadapn/karmadapn/internal/fleetgen"
+	"github.com/karmadapn/karmadapn/internal/result"
+)
+
+// randomFleets writes each of some seeded fleets to a file. PROPERTY_SCALE multiplies their number.
+func randomFleets(t *testing.T, quick uint64, visit func(seed uint64, file string)) {
+	scale, _ := strconv.ParseUint(os.Getenv("PROPERTY_SCALE"), 10, 64) // 0 if it is not set
+	file := filepath.Join(t.TempDir(), "fleet.yaml")
+	for seed := range quick * max(1, scale) {
+		fleet := fleetgen.Random(seed, fleetgen.Mix{Clusters: 4, Workloads: 3, Replicas: 6, Nodes: 25, Models: 15, Bindings: 30, Odd: seed%4 == 0})
+		if seed%5 == 0 {
+			fleet = fleetgen.Overridden(seed, fleet)
+		}
+		if err := fleet.Write(file); err != nil {
+			t.Fatal(err)
+		}
+		if visit(seed, file); t.Failed() {
+			t.Fatalf("seed %d\n%s", seed, fleet.YAML())
+		}
+	}
+}
+
+func ask[R any](t *testing.T, args ...string) (r R, status int) {
+	var out, notices bytes.Buffer
+	if status = cli.Run(t.Context(), append(args, "-o", "json"), nil, &out, &notices); out.Len() > 0 {
+		if err := json.Unmarshal(out.Bytes(), &r); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return r, status
+}
+
+func TestAdviceHoldsOnceItIsWritten(t *testing.T) {
+	mended := 0
+	randomFleets(t, 60, func(seed uint64, file string) {
+		args := []string{"advise", "-f", file, "--budget", "60", "--write", "--objective=" + []string{"", "balance", "survival,fewest-moves"}[seed%3]}
+		advice, status := ask[result.Advice](t, args...)
+		if status > 1 {
+			t.Errorf("exit status %d", status)
+		}
+		if status != 0 || len(advice.Recommendations) == 0 {
+			return
+		}
+		if now, _ := ask[result.Check](t, "check", "-f", file); now.Verdict != advice.Recommendations[0].Verdict || now.Verdict == result.Failed {
+			t.Errorf("advise says %s, and check then %s: %+v", advice.Recommendations[0].Verdict, now.Verdict, advice.Recommendations[0].Patch.Changes)
+		} else if advice.Before.Verdict == result.Failed {
+			mended++
+		}
+	})
+	if mended < 10 {
+		t.Errorf("only %d fleets were mended", mended)
+	}
+}
+
+// A scenario takes another way through the code: it applies the manifests as a user would.
+func TestKarmadaMakesThePlannedMoves(t *testing.T) {
+	moved := 0
+	randomFleets(t, 80, func(_ uint64, file string) {
+		plan, _ := ask[result.Migration](t, "rebalance", "-f", file, "--max-moves", "3")
+		if plan.After > plan.Before || len(plan.Moves) > 0 == (math.Abs(plan.After-plan.Before) < 1e-16) {
+			t.Errorf("%+v takes L from %g to %g", plan.Moves, plan.Before, plan.After)
+		}
+		if len(plan.Moves) == 0 || plan.NotInDiff != nil {
+			return
+		}
+		dir := filepath.Dir(file)
+		for name, text := range map[string]string{"patch.yaml": plan.Manifests, "steps.yaml": "steps: [apply: patch.yaml]"} {
+			if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		before, _ := ask[result.Prediction](t, "predict", "-f", file)
+		story, _ := ask[result.Story](t, "whatif", "-f", file, "--scenario", filepath.Join(dir, "steps.yaml"))
+		gains := map[[2]string]int64{}
+		for _, m := range plan.Moves {
+			gains[[2]string{m.Workload, m.From}] -= m.Replicas
+			gains[[2]string{m.Workload, m.To}] += m.Replicas
+		}
+		for cell, gain := range gains {
+			i := slices.IndexFunc(before.Workloads, func(w result.Workload) bool { return w.String() == cell[0] })
+			k := slices.IndexFunc(story.Steps[0].Workloads, func(w result.Living) bool { return w.String() == cell[0] })
+			if got := replicasIn(story.Steps[0].Workloads[k].Workload, cell[1]) - replicasIn(before.Workloads[i], cell[1]); got != gain {
+				t.Errorf("%v gains %d, and %d were planned", cell, got, gain)
+			}
+		}
+		moved++
+	})
+	if moved < 15 {
+		t.Errorf("only %d fleets had moves", moved)
+	}
+}
+
+func replicasIn(w result.Workload, cluster string) int64 {
+	if i := slices.IndexFunc(w.Clusters, func(c result.Cell) bool { return c.Name == cluster }); i >= 0 {
+		return int64(w.Clusters[i].Replicas)
+	}
+	return 0
+}
