@@ -72,6 +72,9 @@ func shortages(a *model.Analysis) (missing []result.Shortage) {
 	}
 	for _, w := range workloads {
 		open, left := a.Open(w), int64(w.Spec.Replicas)
+		if open == nil { // an edit could admit any of these
+			open = slices.DeleteFunc(slices.Clone(a.Fleet.All()), func(c int32) bool { return !a.Sites[c].Ready() || a.Sites[c].Missing })
+		}
 		for _, c := range open {
 			if free[c] != nil {
 				fitting := min(left, free[c].Fits(w.Delivery(c).Shape.Request))
@@ -79,7 +82,7 @@ func shortages(a *model.Analysis) (missing []result.Shortage) {
 				left -= fitting
 			}
 		}
-		if left > 0 && open != nil {
+		if left > 0 && len(open) > 0 {
 			lack(w, open, left, "")
 		}
 		for i, cells := 0, a.Result(w).Clusters; left == 0 && i < len(cells); i++ {

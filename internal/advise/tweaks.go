@@ -104,8 +104,16 @@ func (s *subject) affinityTweaks() (tweaks []tweak) {
 			name := s.Sites[outside[i]].Name
 			tweaks = append(tweaks, tweak{cost: widenCost, text: "admit " + name + caution, apply: extend("clusterNames", []string{name})})
 		}
-		tweaks = append(tweaks, tweak{cost: widenCost + 2, text: "admit every cluster, including " + result.Enumerate(s.Fleet.Names(outside), "clusters") + caution,
-			apply: func(placement manifest.Fields) { delete(placement, "clusterAffinity") }})
+	}
+	if outside != nil || len(s.policy.Spec.Placement.ClusterAffinities) > 1 {
+		text := "drop its cluster affinity"
+		if outside != nil {
+			text += ", and so admit " + result.Enumerate(s.Fleet.Names(outside), "clusters") + caution
+		}
+		tweaks = append(tweaks, tweak{cost: widenCost + 2, text: text, apply: func(placement manifest.Fields) {
+			delete(placement, "clusterAffinity")
+			delete(placement, "clusterAffinities")
+		}})
 	}
 	return tweaks
 }

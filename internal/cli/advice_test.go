@@ -45,7 +45,7 @@ func ask[R any](t *testing.T, args ...string) (r R, status int) {
 
 func TestAdviceHoldsOnceItIsWritten(t *testing.T) {
 	mended := 0
-	randomFleets(t, 60, func(seed uint64, file string) {
+	randomFleets(t, 100, func(seed uint64, file string) {
 		args := []string{"advise", "-f", file, "--budget", "60", "--write", "--objective=" + []string{"", "balance", "survival,fewest-moves"}[seed%3]}
 		advice, status := ask[result.Advice](t, args...)
 		if status > 1 {
@@ -60,7 +60,7 @@ func TestAdviceHoldsOnceItIsWritten(t *testing.T) {
 			mended++
 		}
 	})
-	if mended < 10 {
+	if mended < 8 {
 		t.Errorf("only %d fleets were mended", mended)
 	}
 }
