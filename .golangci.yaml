@@ -37,6 +37,7 @@ linters:
           - github.com/karmadapn/karmadapn/internal/net$
           - github.com/karmadapn/karmadapn/internal/result$
           - github.com/karmadapn/karmadapn/internal/save$
+          - github.com/karmadapn/karmadapn/internal/parallel$
           - github.com/karmadapn/karmadapn/internal/policy$
           - github.com/karmadapn/karmadapn/internal/member$
         model:

@@ -20,7 +20,7 @@ import (
 type Options struct {
 	Check      check.Options
 	Objectives []string
-	// Budget is the most candidates to try, or 0 for what takes a few seconds at most.
+	// Budget is the most candidates to try, or 0 for as many as suit the size of the input.
 	Budget int
 	Seed   uint64
 	// Reader reads the edited files.
@@ -33,7 +33,7 @@ const mostRecommended = 5
 // Advise looks for edits of the policies in an analysis.
 func Advise(ctx context.Context, a *model.Analysis, o Options) (*result.Advice, error) {
 	size := 300 + len(a.Set.Objects) + len(a.Workloads)*(10+len(a.Sites))
-	o.Budget = cmp.Or(o.Budget, max(40, min(4000, 2_000_000/size)))
+	o.Budget = cmp.Or(o.Budget, max(9, min(40, 8_000_000/size), min(4000, 2_000_000/size)))
 	s := newSearch(ctx, a, o)
 	advice := &result.Advice{SchemaVersion: result.SchemaVersion, Assumptions: a.Assumptions(), Objectives: o.Objectives, Before: s.standing(ctx, a)}
 	taken, after, err := takeOver(ctx, a, advice.Before.Findings)
@@ -95,20 +95,22 @@ func (s *search) standing(ctx context.Context, a *model.Analysis) result.Standin
 
 // recommend runs a candidate through the net in full, and writes its patch.
 func (s *search) recommend(ctx context.Context, before *model.Analysis, c *candidate, taken takeovers) (r result.Recommendation, after *model.Analysis, err error) {
-	if after, err = model.Predict(ctx, s.setOf(c.choice), before.Options); err != nil {
+	if after, err = model.Predict(ctx, s.setOf(ctx, c), before.Options); err != nil {
 		return r, nil, err
 	}
-	edits, changes := slices.Clone(taken.edits), slices.Clone(taken.changes)
+	var edits []patch.Edit
+	changes, edited := slices.Clone(taken.changes), map[*manifest.Policy]bool{}
 	for _, i := range slices.Sorted(maps.Keys(c.choice)) {
 		subject := s.subjects[i]
 		option := subject.options()[c.choice[i]]
 		edit := subject.edit(option)
 		edit.Policy = before.Object(edit.Policy.Key).(*manifest.Policy) // as it is written, before any takeover
-		edits = append(slices.DeleteFunc(edits, func(e patch.Edit) bool { return e.Policy == edit.Policy }), edit)
+		edits, edited[edit.Policy] = append(edits, edit), true
 		for _, t := range option.tweaks {
 			changes = append(changes, result.Change{Object: edit.Policy.String(), Text: t.text})
 		}
 	}
+	edits = append(edits, slices.DeleteFunc(slices.Clone(taken.edits), func(e patch.Edit) bool { return edited[e.Policy] })...)
 	if r.Patch, err = patch.Make(ctx, s.Reader, edits); err != nil {
 		return r, nil, err
 	}

@@ -53,14 +53,18 @@ func (s *search) fails(f result.Finding) bool {
 		(check.Rule(f.Rule) != check.UnknownLatency || !s.Check.AllowUndecided)
 }
 
-func (s *search) setOf(c choice) *manifest.Set {
-	var policies []*manifest.Policy
-	for _, i := range slices.Sorted(maps.Keys(c)) {
-		if policies = append(policies, s.subjects[i].options()[c[i]].edited()); policies[len(policies)-1] == nil {
-			return nil
+// setOf returns the input with a candidate's edits, and takes out of its choice those that Karmada would refuse.
+func (s *search) setOf(ctx context.Context, c *candidate) *manifest.Set {
+	edited := slices.Sorted(maps.Keys(c.choice))
+	policies := make([]*manifest.Policy, len(edited))
+	parallel.Each(ctx, len(edited), func(k int) { policies[k] = s.subjects[edited[k]].options()[c.choice[edited[k]]].edited() })
+	c.choice = maps.Clone(c.choice)
+	for k, p := range policies {
+		if p == nil {
+			delete(c.choice, edited[k])
 		}
 	}
-	return patch.Over(s.start.Input, policies)
+	return patch.Over(s.start.Input, slices.DeleteFunc(policies, func(p *manifest.Policy) bool { return p == nil }))
 }
 
 // judge fills in a candidate from its analysis.
@@ -108,15 +112,13 @@ func (s *search) try(ctx context.Context, choices ...choice) (candidates []*cand
 	options.MaxMarkings = max(1, options.MaxMarkings/32)
 	parallel.Each(ctx, len(fresh), func(i int) {
 		c := fresh[i]
+		if a, err := model.Predict(ctx, s.setOf(ctx, c), options); err == nil {
+			s.judge(ctx, c, a)
+		}
 		for subject, option := range c.choice {
 			o := s.subjects[subject].options()[option]
 			if c.cost += o.cost; o.drastic() {
 				c.drastic++
-			}
-		}
-		if set := s.setOf(c.choice); set != nil {
-			if a, err := model.Predict(ctx, set, options); err == nil {
-				s.judge(ctx, c, a)
 			}
 		}
 	})

@@ -119,10 +119,8 @@ func (s *search) mendEach(ctx context.Context) {
 	for next := 1; len(blame) > 0 && !s.mended() && len(s.tried) < s.Budget*2/3 && ctx.Err() == nil; next++ {
 		trial, untried := maps.Clone(kept), false
 		for i := range blame {
-			if options := s.subjects[i].options(); next < len(options) {
-				if untried = true; options[next].edited() != nil {
-					trial[i] = next
-				}
+			if next < len(s.subjects[i].options()) {
+				trial[i], untried = next, true
 			}
 		}
 		if !untried {
@@ -131,7 +129,7 @@ func (s *search) mendEach(ctx context.Context) {
 		result := s.try(ctx, trial)[0]
 		better := maps.Clone(kept)
 		for i, faults := range blame {
-			if trial[i] == next && result.blame != nil && result.blame[i] < faults {
+			if result.choice[i] == next && result.blame != nil && result.blame[i] < faults {
 				better[i] = next
 			}
 		}
@@ -146,7 +144,7 @@ func (s *search) tryThemes(ctx context.Context) {
 	themes, base := map[string]choice{}, s.front[0].choice
 	for i, subject := range s.subjects {
 		for position, o := range subject.options() {
-			if len(o.tweaks) != 1 || o.tweaks[0].theme == "" || o.drastic() || base[i] != 0 || o.edited() == nil {
+			if len(o.tweaks) != 1 || o.tweaks[0].theme == "" || o.drastic() || base[i] != 0 {
 				continue
 			}
 			if themes[o.tweaks[0].theme] == nil {
@@ -187,6 +185,9 @@ func (s *search) wander(ctx context.Context) {
 func (s *search) prune(ctx context.Context) {
 	for _, c := range slices.Clone(s.front) {
 		for _, i := range slices.Sorted(maps.Keys(c.choice)) {
+			if s.spent(ctx) {
+				return
+			}
 			if smaller := s.try(ctx, c.with(i, 0)); len(smaller) > 0 && covers(smaller[0], c) {
 				c = smaller[0]
 			}

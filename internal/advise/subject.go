@@ -20,6 +20,8 @@ type subject struct {
 	// open has the clusters that its workloads can use, and crowded those where they can lack room.
 	open    []int32
 	crowded map[int32]bool
+	// many is true among so many policies that each gets single tweaks only, and no edited copy is kept.
+	many bool
 	// options lists the edits that are tried, the smallest first. The first is no edit.
 	options func() []*option
 }
@@ -31,6 +33,8 @@ type option struct {
 	// edited is nil if Karmada would refuse the result.
 	edited func() *manifest.Policy
 }
+
+const manySubjects = 200
 
 func subjectsOf(a *model.Analysis, rules *check.RuleSet) (subjects []*subject) {
 	byPolicy := map[*manifest.Policy]*subject{}
@@ -44,6 +48,9 @@ func subjectsOf(a *model.Analysis, rules *check.RuleSet) (subjects []*subject) {
 			s.options, byPolicy[p], subjects = sync.OnceValue(s.listOptions), s, append(subjects, s)
 		}
 		byPolicy[p].workloads = append(byPolicy[p].workloads, w)
+	}
+	for _, s := range subjects {
+		s.many = len(subjects) > manySubjects
 	}
 	return subjects
 }
@@ -65,7 +72,7 @@ func (s *subject) listOptions() []*option {
 			options = append(options, s.newOption(first))
 			for _, second := range slices.Concat(fields[i+1:]...) {
 				// A list of weights already says which clusters are used, and turns spread constraints off.
-				if !second.listsWeights || i == 0 && first.cost == repairCost {
+				if !s.many && (!second.listsWeights || i == 0 && first.cost == repairCost) {
 					options = append(options, s.newOption(first, second))
 				}
 			}
@@ -80,10 +87,13 @@ func (s *subject) newOption(tweaks ...tweak) *option {
 	for _, t := range tweaks {
 		o.cost += t.cost
 	}
-	o.edited = sync.OnceValue(func() *manifest.Policy {
+	o.edited = func() *manifest.Policy {
 		p, _ := s.edit(o).Read(s.Plane) // nil stands for the refusal
 		return p
-	})
+	}
+	if !s.many {
+		o.edited = sync.OnceValue(o.edited)
+	}
 	return o
 }
 

@@ -27,7 +27,7 @@ func newAdvise(s *session) *cobra.Command {
 	var o advise.Options
 	f := cmd.Flags()
 	f.StringSliceVar(&o.Objectives, "objective", nil, "what to optimise, one `NAME` or several: "+strings.Join(advise.Objectives, ", "))
-	f.IntVar(&o.Budget, "budget", 0, "most candidates to try (default: from 4000 down to 40, by the size of the input)")
+	f.IntVar(&o.Budget, "budget", 0, "most candidates to try (default: from 4000 down to 9, by the size of the input)")
 	f.Uint64Var(&o.Seed, "seed", 1, "seed of the local search")
 	pick := f.Int("pick", 1, "the recommendation that --write, -o patch and -o manifests take")
 	picked := func(a *result.Advice) (p result.Patch) {

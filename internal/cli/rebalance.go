@@ -41,9 +41,9 @@ func newRebalance(s *session) *cobra.Command {
 			return err
 		case !slices.Contains(levels, *level):
 			return oneOf("level", *level, levels...)
-		case o.Member != "" && *level != "node":
+		case s.typed["cluster"] && *level != "node":
 			return errors.New("--cluster needs --level node")
-		case f.Changed("tau") && snapshots == nil:
+		case s.typed["tau"] && snapshots == nil:
 			return errors.New("--tau needs --history")
 		}
 		if snapshots == nil || f.Changed("threshold") {

@@ -172,6 +172,10 @@ func remember(past []advice, latest advice) []advice {
 	} else if last := past[len(past)-1]; latest.at.Sub(last.at) > autoscalerPeriod {
 		past = append(slices.Clip(past), advice{latest.at.Add(-autoscalerPeriod), last.wanted, latest.from})
 	}
+	// Of equal advice in a row only the latest can matter.
+	if last := past[len(past)-1]; last.wanted == latest.wanted && last.from == latest.from {
+		past = past[:len(past)-1]
+	}
 	return append(slices.DeleteFunc(slices.Clone(past), func(a advice) bool { return latest.at.Sub(a.at) > time.Hour }), latest)
 }
 

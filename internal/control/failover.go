@@ -47,7 +47,7 @@ func (s *State) addFailover(subnet *net.Subnet) {
 // Evicted returns the state at the start, and its objects once the taints that
 // they have, or are due, have evicted all that they ever will. The state is nil if they do neither.
 func Evicted(p plane.Plane, set *manifest.Set) (*State, *manifest.Set) {
-	if !p.On(plane.Failover) {
+	if !p.On(plane.Failover) || taintPolicies(p, manifest.All[*manifest.Template](set)) == nil && !slices.ContainsFunc(manifest.All[*manifest.Cluster](set), (*manifest.Cluster).Evicts) {
 		return nil, set
 	}
 	options := Options{Plane: p, Start: StartOf(set), NoAutoscalers: true, NoPurges: true}

@@ -15,6 +15,8 @@ import (
 type hunt struct {
 	*Analysis
 	open []*Question
+	// bySite has the open questions about each cluster's pods or use.
+	bySite map[*Site][]*Question
 	// asked is how many questions there were, with those already answered.
 	asked int
 	// movers has the workloads whose scheduling can change something.
@@ -28,6 +30,12 @@ type hunt struct {
 
 func (a *Analysis) newHunt(open []*Question) *hunt {
 	h := &hunt{Analysis: a, open: open, asked: len(open), random: rand.New(rand.NewPCG(1, 2)), crowds: crowds{Analysis: a, budget: a.MaxMarkings / 8}}
+	h.bySite = map[*Site][]*Question{}
+	for _, q := range open {
+		if q.Binding == nil {
+			h.bySite[q.Site] = append(h.bySite[q.Site], q)
+		}
+	}
 	pairs := 0.0
 	for _, w := range a.Workloads {
 		moves := a.sensitive(w) || w.First[0].Draw != nil
@@ -72,9 +80,7 @@ func (h *hunt) run(ctx context.Context) {
 	}
 }
 
-func (h *hunt) asksAbout(s *Site) bool {
-	return slices.ContainsFunc(h.open, func(q *Question) bool { return q.Site == s && q.Binding == nil })
-}
+func (h *hunt) asksAbout(s *Site) bool { return len(h.bySite[s]) > 0 }
 
 // tryTies has every tie fall a cluster's way, with no refresh.
 func (h *hunt) tryTies(ctx context.Context, s *Site) {
@@ -119,8 +125,8 @@ func (h *hunt) tryFinals(ctx context.Context, s *Site) {
 	loads, finals := p.finalLoads(s)
 	for i := 0; i < len(loads) && h.asksAbout(s) && ctx.Err() == nil; i++ {
 		stuck, growth := h.boundStuck(s, loads[i]), h.growthOf(s, loads[i])
-		for _, q := range slices.Clone(h.open) {
-			if q.Answer != nil || q.Site != s || q.Binding != nil || q.Use == nil && len(stuck) == 0 || q.Use != nil && !q.Use(growth) {
+		for _, q := range slices.Clone(h.bySite[s]) {
+			if q.Answer != nil || q.Use == nil && len(stuck) == 0 || q.Use != nil && !q.Use(growth) {
 				continue
 			}
 			// Equal workloads can trade places, so the one asked about takes the part that loads the cluster most.

@@ -20,9 +20,9 @@ type ending struct {
 
 func (h *hunt) newEnding(outcomes []*policy.Outcome, only *Site) *ending {
 	e := &ending{hunt: h, outcomes: outcomes, loads: map[*Site]load{}, loaders: map[*Site]map[*Workload]change{}}
-	for _, q := range h.open {
-		if q.Binding == nil && (only == nil || q.Site == only) && e.loaders[q.Site] == nil {
-			e.loads[q.Site], e.loaders[q.Site] = q.Site.start.clone(), map[*Workload]change{}
+	for _, s := range h.Sites {
+		if h.asksAbout(s) && (only == nil || s == only) {
+			e.loads[s], e.loaders[s] = s.start.clone(), map[*Workload]change{}
 		}
 	}
 	for i := 0; len(e.loads) > 0 && i < len(h.movers); i++ {
@@ -70,10 +70,13 @@ func (e *ending) answer(ctx context.Context, q *Question) *Answer {
 func (h *hunt) inspect(ctx context.Context, events plan, outcomes []*policy.Outcome, only *Site, expected bool) {
 	e := h.newEnding(outcomes, only)
 	h.crowds.forget()
-	traces := map[*Site][]string{}
-	for _, q := range h.open {
-		if ctx.Err() != nil || only != nil && (q.Site != only || q.Binding != nil) {
-			continue
+	traces, questions := map[*Site][]string{}, h.open
+	if only != nil {
+		questions = h.bySite[only]
+	}
+	for _, q := range questions {
+		if ctx.Err() != nil {
+			return
 		}
 		if q.Answer = e.answer(ctx, q); q.Answer == nil {
 			continue
@@ -96,7 +99,12 @@ func (h *hunt) inspect(ctx context.Context, events plan, outcomes []*policy.Outc
 				q.Site.Name, result.Plural(q.Answer.Pending, "pod"), q.Workload.Name))
 		}
 	}
-	h.open = slices.DeleteFunc(h.open, func(q *Question) bool { return q.Answer != nil })
+	if answered := func(q *Question) bool { return q.Answer != nil }; slices.ContainsFunc(questions, answered) {
+		h.open = slices.DeleteFunc(h.open, answered)
+		for s, list := range h.bySite {
+			h.bySite[s] = slices.DeleteFunc(list, answered)
+		}
+	}
 }
 
 // touching keeps the refreshes of a plan, and the workloads that load a cluster.

@@ -7,8 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
+
+	"github.com/karmadapn/karmadapn/internal/parallel"
 
 	"github.com/rogpeppe/go-internal/diff"
 	"sigs.k8s.io/yaml"
@@ -31,13 +32,19 @@ func Make(ctx context.Context, reader *manifest.Reader, edits []Edit, others ...
 			names = append(names, e.Policy.File)
 		}
 	}
-	for _, name := range names {
-		before, after := rewrite(ctx, reader, name, byFile[name])
-		for i := 0; after == nil && i < len(byFile[name]); i++ {
-			p.NotInDiff = append(p.NotInDiff, byFile[name][i].Key().String())
+	files := make([]result.EditedFile, len(names))
+	parallel.Each(ctx, len(names), func(i int) {
+		files[i].Name = names[i]
+		files[i].Before, files[i].After = rewrite(ctx, reader, names[i], byFile[names[i]])
+	})
+	var diffs, manifests strings.Builder
+	for _, f := range files {
+		for i := 0; f.After == nil && i < len(byFile[f.Name]); i++ {
+			p.NotInDiff = append(p.NotInDiff, byFile[f.Name][i].Key().String())
 		}
-		if after != nil {
-			p.Diff, p.Files = p.Diff+unified(name, before, after), append(p.Files, result.EditedFile{Name: name, Before: before, After: after})
+		if f.After != nil {
+			diffs.WriteString(unified(f.Name, f.Before, f.After))
+			p.Files = append(p.Files, f)
 		}
 	}
 	for _, o := range others {
@@ -48,8 +55,9 @@ func Make(ctx context.Context, reader *manifest.Reader, edits []Edit, others ...
 		if err != nil {
 			return p, err
 		}
-		p.Manifests += "---\n" + string(text)
+		manifests.WriteString("---\n" + string(text))
 	}
+	p.Diff, p.Manifests = diffs.String(), manifests.String()
 	return p, nil
 }
 
@@ -95,14 +103,16 @@ func rewrite(ctx context.Context, reader *manifest.Reader, name string, edits []
 const byteOrderMark = "\uFEFF"
 
 func differsBy(was, now map[manifest.Key]manifest.Object, edits []Edit) bool {
+	meant := map[manifest.Key]bool{}
 	for _, e := range edits {
+		meant[e.Key()] = true
 		edited, _ := now[e.Key()].(*manifest.Policy)
 		if old := was[e.Policy.Key]; old == nil || !manifest.SameContent(old.Head(), &e.Policy.Header) || edited == nil || !reflect.DeepEqual(SpecOf(edited), e.Spec) {
 			return false
 		}
 	}
 	for key, old := range was {
-		if !slices.ContainsFunc(edits, func(e Edit) bool { return e.Key() == key }) && (now[key] == nil || !bytes.Equal(old.Head().JSON, now[key].Head().JSON)) {
+		if !meant[key] && (now[key] == nil || !bytes.Equal(old.Head().JSON, now[key].Head().JSON)) {
 			return false
 		}
 	}

@@ -11,29 +11,31 @@ import (
 // shape is a kind of large input. write makes it in so many tenths of its size, as state/ and apps/.
 // Each has the workload app-00002 and the cluster cluster-001.
 type shape struct {
-	name  string
+	name string
+	// bound is true if the state has bindings.
+	bound bool
 	write func(dir string, tenths int) error
 }
 
 var shapes = []shape{
-	{"export", export},
-	{"files", func(dir string, tenths int) error {
+	{"export", true, export},
+	{"files", false, func(dir string, tenths int) error {
 		return apart(dir, fleetgen.Estate{Seed: 11, Clusters: 100, Apps: 3000 * tenths, Machines: 40 * tenths, Used: 20})
 	}},
-	{"one-policy", onePolicy},
-	{"by-name", func(dir string, tenths int) error { return oneNamespace(dir, tenths, false) }},
-	{"by-label", func(dir string, tenths int) error { return oneNamespace(dir, tenths, true) }},
-	{"edge", func(dir string, tenths int) error {
+	{"one-policy", false, onePolicy},
+	{"by-name", false, func(dir string, tenths int) error { return oneNamespace(dir, tenths, false) }},
+	{"by-label", false, func(dir string, tenths int) error { return oneNamespace(dir, tenths, true) }},
+	{"edge", false, func(dir string, tenths int) error {
 		return apart(dir, fleetgen.Estate{Seed: 12, Clusters: 100 * tenths, Apps: 500, Machines: 8, Used: 20})
 	}},
-	{"members", func(dir string, tenths int) error {
+	{"members", false, func(dir string, tenths int) error {
 		return apart(dir, fleetgen.Estate{Seed: 13, Clusters: 100, Apps: 500, Machines: 50 * tenths, Used: 40, Nodes: true, PodsPerNode: 4})
 	}},
-	{"full", func(dir string, tenths int) error {
+	{"full", false, func(dir string, tenths int) error {
 		return apart(dir, fleetgen.Estate{Seed: 14, Clusters: 50, Apps: 300 * tenths, Machines: 12 * tenths, Used: 90})
 	}},
-	{"one-change", oneChange},
-	{"overrides", overrides},
+	{"one-change", true, oneChange},
+	{"overrides", false, overrides},
 }
 
 // writeParts writes an estate's clusters and members into state/, and some objects into apps/.

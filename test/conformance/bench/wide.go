@@ -18,7 +18,7 @@ var wideCommands = []string{
 	"diff --base DIR/apps/app-00002.yaml", "diff --base DIR/apps/app-00002.yaml -o markdown", "diff --base DIR/apps -o json",
 	"explain app-00002", "render --cluster cluster-001", "graph --dot", "graph --mermaid", "graph --stats",
 	"whatif --scenario DIR/scenario.yaml", "whatif --fail-each region",
-	"advise", "rebalance --max-moves 50", "simulate --ticks 20 --arrivals 100",
+	"advise", "rebalance --max-moves 50", "simulate --ticks 20 --arrivals 100", "verify --observed DIR/state",
 }
 
 const wideScenario = `steps:
@@ -32,7 +32,7 @@ func wide(b *bench) {
 	chosen := regexp.MustCompile(*wanted)
 	for _, s := range shapes {
 		for _, command := range wideCommands {
-			if !chosen.MatchString(s.name + " " + command) {
+			if !chosen.MatchString(s.name+" "+command) || strings.HasPrefix(command, "verify") && !s.bound {
 				continue
 			}
 			var costs []cost
