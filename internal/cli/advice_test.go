@@ -55,7 +55,7 @@ func TestAdviceHoldsOnceItIsWritten(t *testing.T) {
 			return
 		}
 		if now, _ := ask[result.Check](t, "check", "-f", file); now.Verdict != advice.Recommendations[0].Verdict || now.Verdict == result.Failed {
-			t.Errorf("advise says %s, and check then %s: %+v", advice.Recommendations[0].Verdict, now.Verdict, advice.Recommendations[0].Patch.Changes)
+			t.Errorf("advise says %s, and check then %s: %+v", advice.Recommendations[0].Verdict, now.Verdict, advice.Recommendations[0].Changes)
 		} else if advice.Before.Verdict == result.Failed {
 			mended++
 		}
