@@ -20,7 +20,7 @@ func Migration(out io.Writer, m *result.Migration, style Style) error {
 		moves, replicas = append(moves, []string{move.Workload, move.From, move.To, count(move.Replicas)}), replicas+move.Replicas
 	}
 	if how := map[string]string{"exhaustive": "The search was exhaustive, so that is the best within --max-moves.", "greedy": "The search was greedy."}[m.Method]; moves != nil {
-		p.line("After %s: %.4g. %s", result.Plural(replicas, "move"), m.After, how)
+		p.line("After %s: %.4g, which is %.1f%% lower. %s", result.Plural(replicas, "move"), m.After, 100*(1-m.After/m.Before), how)
 	} else if m.Triggered {
 		p.line("No move was found that is allowed and lowers it. %s", how)
 	}
