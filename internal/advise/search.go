@@ -2,6 +2,7 @@ package advise
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -40,7 +41,7 @@ func newSearch(ctx context.Context, a *model.Analysis, o Options) *search {
 	}
 	unedited := &candidate{choice: choice{}}
 	s.judge(ctx, unedited, a)
-	s.tried["map[]"], s.front = unedited, []*candidate{unedited}
+	s.tried[fmt.Sprint(unedited.choice)], s.front = unedited, []*candidate{unedited}
 	return s
 }
 

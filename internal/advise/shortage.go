@@ -13,10 +13,7 @@ import (
 // needy lists the workloads with pods that can be left without a place.
 func needy(a *model.Analysis) (workloads []*model.Workload) {
 	for _, w := range a.Workloads {
-		lacks := a.Prospects[w.Index].Statuses.AnyRefused()
-		for slot := 0; !lacks && slot < len(w.Reach); slot++ {
-			lacks = a.MaxPending(w, slot) > 0
-		}
+		lacks := a.Prospects[w.Index].Statuses.AnyRefused() || a.MayWait(w)
 		if lacks && w.Rules != nil && w.Spec.Replicas > 0 && w.Usual().Shape != nil {
 			workloads = append(workloads, w)
 		}
@@ -57,8 +54,12 @@ func shortages(a *model.Analysis) (missing []result.Shortage) {
 	for i, s := range a.Sites {
 		_, free[i] = roomWithout(a, s, workloads)
 	}
+	admitting := make([][]int32, len(a.Workloads))
+	for _, w := range workloads {
+		admitting[w.Index] = a.Open(w)
+	}
 	slices.SortStableFunc(workloads, func(x, y *model.Workload) int {
-		return cmp.Or(len(a.Open(x))-len(a.Open(y)), slices.Compare(y.Usual().Shape.Request, x.Usual().Shape.Request))
+		return cmp.Or(len(admitting[x.Index])-len(admitting[y.Index]), slices.Compare(y.Usual().Shape.Request, x.Usual().Shape.Request))
 	})
 	var amounts []resources.Vector
 	lack := func(w *model.Workload, clusters []int32, pods int64, why string) {
@@ -71,7 +72,7 @@ func shortages(a *model.Analysis) (missing []result.Shortage) {
 		amounts[i].Add(w.Delivery(clusters[0]).Shape.Request, pods)
 	}
 	for _, w := range workloads {
-		open, left := a.Open(w), int64(w.Spec.Replicas)
+		open, left := admitting[w.Index], int64(w.Spec.Replicas)
 		if open == nil { // an edit could admit any of these
 			open = slices.DeleteFunc(slices.Clone(a.Fleet.All()), func(c int32) bool { return !a.Sites[c].Ready() || a.Sites[c].Missing })
 		}

@@ -68,11 +68,15 @@ func (s *subject) listOptions() []*option {
 	options := []*option{s.newOption()}
 	fields := [][]tweak{s.affinityTweaks(), s.spreadTweaks(), s.strategyTweaks()}
 	for i, tweaks := range fields {
+		var partners []tweak
+		if !s.many {
+			partners = slices.Concat(fields[i+1:]...)
+		}
 		for _, first := range tweaks {
 			options = append(options, s.newOption(first))
-			for _, second := range slices.Concat(fields[i+1:]...) {
+			for _, second := range partners {
 				// A list of weights already says which clusters are used, and turns spread constraints off.
-				if !s.many && (!second.listsWeights || i == 0 && first.cost == repairCost) {
+				if !second.listsWeights || i == 0 && first.cost == repairCost {
 					options = append(options, s.newOption(first, second))
 				}
 			}

@@ -76,10 +76,10 @@ func (in intent) conditions(r *userRule) []condition {
 		list = append(list, in.atMost(*r.MaxShare))
 	}
 	if r.AllowedClusters != nil {
-		list = append(list, in.avoiding("not allowed", func(s *model.Site) bool { return !r.AllowedClusters.Matches(&s.Header) }))
+		list = append(list, in.avoiding("not allowed", r.leavesOut))
 	}
 	if len(r.ForbiddenClusters) > 0 {
-		list = append(list, in.avoiding("forbidden", func(s *model.Site) bool { return r.ForbiddenClusters.Matches(&s.Header) }))
+		list = append(list, in.avoiding("forbidden", r.forbids))
 	}
 	if r.Placement != nil {
 		list = append(list, in.exactly(r.Placement))

@@ -217,6 +217,12 @@ func (j *judge) unusedRules() {
 // Bars reports whether a rule keeps a workload out of a cluster.
 func (s *RuleSet) Bars(w *model.Workload, site *model.Site) bool {
 	return slices.ContainsFunc(s.Rules, func(r *userRule) bool {
-		return r.applies(w) && (r.AllowedClusters != nil && !r.AllowedClusters.Matches(&site.Header) || r.ForbiddenClusters.Matches(&site.Header))
+		return r.applies(w) && (r.leavesOut(site) || r.forbids(site))
 	})
 }
+
+func (r *userRule) leavesOut(s *model.Site) bool {
+	return r.AllowedClusters != nil && !r.AllowedClusters.Matches(&s.Header)
+}
+
+func (r *userRule) forbids(s *model.Site) bool { return r.ForbiddenClusters.Matches(&s.Header) }

@@ -24,7 +24,8 @@ type Options struct {
 	Start time.Time
 	// Descheduler is true if karmada-descheduler runs.
 	Descheduler bool
-	// NoAutoscalers leaves out FederatedHPAs and their cron rules. NoPurges leaves every evicted copy where it is.
+	// NoAutoscalers leaves out FederatedHPAs and their cron rules. NoPurges leaves every evicted copy
+	// where it is, and leaves out application failover and the descheduler too.
 	NoAutoscalers, NoPurges bool
 }
 

@@ -2,6 +2,16 @@ package model
 
 import "github.com/karmadapn/karmadapn/internal/member"
 
+// MayWait reports whether any pod of w can be left pending.
+func (a *Analysis) MayWait(w *Workload) bool {
+	for slot := range w.Reach {
+		if a.MaxPending(w, slot) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // MaxPending bounds the pods of w that can be left pending in the cluster in a
 // slot: for lack of room, in a stalled rollout, or because stuck pods have taken their places.
 func (a *Analysis) MaxPending(w *Workload, slot int) int64 {

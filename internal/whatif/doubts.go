@@ -38,7 +38,7 @@ func (d *doubts) after(r round, dropping bool) *doubts {
 	next := d.revise(r.Model)
 	for _, w := range r.Workloads {
 		_, doubted := next.ranges[w.Key]
-		lingers := w.Evictions != nil && (doubted || r.Varies(w) != nil || mayWait(r, w)) || dropping && r.Varies(w) != nil && mayMeetTaint(r, w)
+		lingers := w.Evictions != nil && (doubted || r.Varies(w) != nil || r.MayWait(w)) || dropping && r.Varies(w) != nil && mayMeetTaint(r, w)
 		if !lingers && (!dropping || r.Varies(w) == nil) {
 			continue
 		}
@@ -84,15 +84,6 @@ func (d *doubts) unsettled(earlier *doubts) bool {
 func mayMeetTaint(r round, w *model.Workload) bool {
 	for slot, cluster := range w.Reach {
 		if _, ever := r.Targeted(w, slot); ever && r.Sites[cluster].Evicts() && r.Plane.EvictionLacks() == "" {
-			return true
-		}
-	}
-	return false
-}
-
-func mayWait(r round, w *model.Workload) bool {
-	for slot := range w.Reach {
-		if r.MaxPending(w, slot) > 0 {
 			return true
 		}
 	}
