@@ -82,11 +82,13 @@ func RevealHidden(now, before Judge, edited []string) {
 		if !blockedBefore || blocksNow[keyOf(f)] {
 			continue
 		}
-		if waiver := now.Options.Rules.waiverOf(f); waiver != nil {
-			now.Check.Findings = append(now.Check.Findings, waived(f, waiver))
-		} else {
-			now.Check.Findings = append(now.Check.Findings, hidden(f, edited, before.Options))
+		switch waiver := now.Options.Rules.waiverOf(f); {
+		case waiver != nil:
+			f = waived(f, waiver)
+		case finding.Rule(f.Rule) != finding.HiddenByChange:
+			f = hidden(f, edited, before.Options)
 		}
+		now.Check.Findings = append(now.Check.Findings, f)
 	}
 	decide(now.Check)
 }

@@ -92,10 +92,20 @@ func (c *checkCommand) judge(ctx context.Context) (*result.Check, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !c.base.Given() {
-		return c.judgeAll(ctx, o)
+	c.in.keepStdin() // the change may be read again, under the settings that it edits
+	judge := c.judgeAll
+	if c.base.Given() {
+		judge = c.judgeAgainstBase
 	}
-	c.in.keepStdin() // the change may be read again, under the base's settings
+	verdict, err := judge(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	return verdict, c.revealHiddenByBase(ctx, check.Judge{Check: verdict, Options: o})
+}
+
+// judgeAgainstBase reads both sides of a change, and judges it by its own settings and by the base's.
+func (c *checkCommand) judgeAgainstBase(ctx context.Context, o check.Options) (*result.Check, error) {
 	compared, err := loadChange(ctx, c.judging.loadOptions(c.in, o.Rules), c.base)
 	if err != nil {
 		return nil, err

@@ -13,7 +13,7 @@ func (c *Change) manifestInState(change source.Change) *manifest.Header {
 	if c.sides.Base == nil || c.sides.State == nil || change.After == nil || change.After.Use != source.Reserved {
 		return nil
 	}
-	isNewFile := change.Before == nil || change.Moved
+	isNewFile := change.Before == nil || change.Moved && change.Before.Use != source.Reserved
 	file := repository.Real(change.After.Name)
 	isInFile := map[string]bool{}
 	for _, o := range c.sides.State.Objects {

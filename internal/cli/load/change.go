@@ -174,6 +174,7 @@ func (c *Change) read(ctx context.Context, reader *manifest.Reader, options sour
 	head := source.Walk(c.headPaths, options)
 	ignored := options.Untracked
 	options.Untracked = nil
+	options.Reserved = c.withFormerNames(ctx, options.Reserved)
 	base := source.Walk(c.basePaths, options)
 	source.KeepUnlistedOut(base, head, sameNames)
 

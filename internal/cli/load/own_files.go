@@ -2,6 +2,7 @@ package load
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -58,6 +59,7 @@ func (c *Change) UnderOldSettings(ctx context.Context, old, now Options) Options
 	// What the base read as a manifest stays one, though the new settings call it state.
 	oldReserved := old.ReservedPaths()
 	wasManifest := func(name string) bool {
+		name = cmp.Or(c.formerName(ctx, name), name)
 		return !slices.Contains(oldReserved, name) && c.wasAmongManifests(ctx, name)
 	}
 	if old.State == nil || slices.ContainsFunc(old.State, isGone) {
@@ -98,4 +100,25 @@ func (c *Change) before(ctx context.Context, name string) (located string, known
 
 func isGone(name string) bool {
 	return name != Stdin && !Exists(name)
+}
+
+// withFormerNames adds the old names of the reserved paths that the change renames. The base would otherwise read the
+// state, or the tool's own files, as manifests that the change deletes.
+func (c *Change) withFormerNames(ctx context.Context, reserved []string) []string {
+	all := slices.Clone(reserved)
+	for _, name := range reserved {
+		if former := c.formerName(ctx, name); former != "" {
+			all = append(all, former)
+		}
+	}
+	return all
+}
+
+// formerName returns what the base calls a path that the change renames, or "".
+func (c *Change) formerName(ctx context.Context, name string) string {
+	if c.checkout == nil || !Exists(name) || !c.checkout.IsNew(ctx, name) {
+		return ""
+	}
+	former, _, _ := c.checkout.FormerName(ctx, name) // if git fails, the old files count as deleted manifests
+	return former
 }

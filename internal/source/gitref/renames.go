@@ -101,3 +101,9 @@ func filesBelow(dir string) (files []string) {
 	})
 	return files
 }
+
+// IsNew reports whether a path lies in the repository, and the base does not have it.
+func (c *Checkout) IsNew(ctx context.Context, given string) bool {
+	name, inside := c.repo.relative(given)
+	return inside && c.repo.lookUp(ctx, c.Base.Object+":"+name) == ""
+}
