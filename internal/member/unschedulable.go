@@ -18,6 +18,11 @@ type Batch struct {
 // The batches must have distinct classes. Pods of the classes in mayLeave are on the nodes and may or may not leave,
 // which can let in a large pod that takes the place of several others.
 func (c *Cluster) MaxUnschedulable(batches []Batch, nodes []NodeInfo, mayLeave []*PodClass) []int64 {
+	return c.MaxUnschedulableOf(nil, batches, nodes, mayLeave)
+}
+
+// MaxUnschedulableOf is MaxUnschedulable for the batch of one class, and gives 0 for the others. nil means every class.
+func (c *Cluster) MaxUnschedulableOf(only *PodClass, batches []Batch, nodes []NodeInfo, mayLeave []*PodClass) []int64 {
 	termTotals := termTotalsOf(batches)
 	mayDrop := map[int32]bool{}
 	for _, class := range mayLeave {
@@ -31,6 +36,9 @@ func (c *Cluster) MaxUnschedulable(batches []Batch, nodes []NodeInfo, mayLeave [
 	loads := map[*NodeRules]*load{} // classes with the same node rules compete with the same pods
 	var feasible []NodeInfo
 	for i, batch := range batches {
+		if only != nil && batch.Class != only {
+			continue
+		}
 		eligible := c.Eligible(batch.Class)
 		feasible = feasible[:0]
 		for _, node := range nodes {

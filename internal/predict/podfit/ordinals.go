@@ -89,7 +89,8 @@ func (s *solver) boundOrdinals(
 		if class.Nodes == usual.Nodes { // the net has found whether there are nodes for them
 			most += min(count, view.cluster.Member.MaxOverQuota(batches, nodes)[i])
 		} else {
-			most += min(count, maxUnschedulable(view.cluster.Member, batches, nodes, mayLeave, load.Uncertainty)[i])
+			counts := maxUnschedulable(batches[i].Class, view.cluster.Member, batches, nodes, mayLeave, load.Uncertainty)
+			most += min(count, counts[i])
 		}
 	}
 	return most

@@ -124,6 +124,11 @@ func (r *preemptionRun) bestCandidate(class *member.PodClass, candidates []*cand
 	if !class.CanPreempt(r.cluster.Start.LowestPriority) || r.member.WhyRefused(class, r.nodes, nil) != "" {
 		return nil
 	}
+	// Rules across nodes count every node for each candidate. A pass that cannot be finished is not begun.
+	if r.member.HasRulesAcrossNodes(class) && len(r.nodes)*len(r.nodes) > *r.steps {
+		*r.steps = 0
+		return nil
+	}
 	for node := range candidates {
 		if candidates[node] == nil {
 			candidates[node] = r.candidate(class, node)

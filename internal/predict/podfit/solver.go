@@ -59,14 +59,21 @@ type solver struct {
 	limits budget.Budget
 	// views has, for each viewKey, a function that makes the preemptionView once.
 	views sync.Map
+	// holders has the result of holdersIn for each cluster.
+	holders sync.Map
 }
 
 // bound counts the most pods that a load can leave unschedulable, without searching.
 func (s *solver) bound(c *resolve.Cluster, load bounds.LoadBound) Unschedulable {
+	return s.boundOf(nil, c, load)
+}
+
+// boundOf is bound for the pods of one class, which spares a pass over the nodes for each other. nil means every class.
+func (s *solver) boundOf(only *member.PodClass, c *resolve.Cluster, load bounds.LoadBound) Unschedulable {
 	pending, nodes, mayLeave := s.afterLeaving(c, load)
 	batches := s.fleet.Batches(c, pending)
 	unschedulable := Unschedulable{}
-	for i, count := range maxUnschedulable(c.Member, batches, nodes, mayLeave, load.Uncertainty) {
+	for i, count := range maxUnschedulable(only, c.Member, batches, nodes, mayLeave, load.Uncertainty) {
 		if count > 0 {
 			unschedulable[batches[i].Class] = count
 		}
@@ -82,6 +89,10 @@ func (s *solver) afterLeaving(
 	pending = slices.Clone(load.Load.Pending).Summed()
 	nodes = slices.Clone(c.Start.Nodes)
 	mayLeave = slices.Clip(load.MayLeave)
+	if len(load.Load.Leaving) == 0 {
+		return pending, nodes, mayLeave
+	}
+	holders := s.holdersIn(c)
 	for _, leaving := range slices.Clone(load.Load.Leaving).Summed() {
 		if i, found := pending.Find(leaving.Pod); found { // pending pods go first
 			unplaced := min(leaving.Count, pending[i].Count)
@@ -89,23 +100,39 @@ func (s *solver) afterLeaving(
 			leaving.Count -= unplaced
 		}
 		class := s.fleet.ClassOf(c, leaving.Pod)
-		if certain := freeSurely(nodes, class, leaving); !certain {
+		if certain := freeSurely(nodes, holders[leaving.Pod], class, leaving); !certain {
 			mayLeave = append(mayLeave, class)
 		}
 	}
 	return pending, nodes, mayLeave
 }
 
+// holdersIn lists, for each kind of pod, the positions of the nodes that have some at the start.
+func (s *solver) holdersIn(c *resolve.Cluster) map[resolve.PodID][]int {
+	if known, ok := s.holders.Load(c); ok {
+		return known.(map[resolve.PodID][]int)
+	}
+	holders := map[resolve.PodID][]int{}
+	for position, node := range c.Start.Nodes {
+		for _, pods := range node.Pods {
+			id := resolve.PodID(pods.ID)
+			holders[id] = append(holders[id], position)
+		}
+	}
+	s.holders.Store(c, holders)
+	return holders
+}
+
 // freeSurely takes leaving pods off the nodes that are sure to lose them, whichever ones their controller picks.
 // It reports whether that is all of them.
-func freeSurely(nodes []member.NodeInfo, class *member.PodClass, leaving resolve.PodCount) (all bool) {
+func freeSurely(nodes []member.NodeInfo, holders []int, class *member.PodClass, leaving resolve.PodCount) (all bool) {
 	staying := -leaving.Count
-	for _, node := range nodes {
-		staying += node.CountOf(int32(leaving.Pod))
+	for _, i := range holders {
+		staying += nodes[i].CountOf(int32(leaving.Pod))
 	}
-	for i, node := range nodes {
-		if gone := node.CountOf(int32(leaving.Pod)) - staying; gone > 0 {
-			nodes[i] = node.With(class, -gone)
+	for _, i := range holders {
+		if gone := nodes[i].CountOf(int32(leaving.Pod)) - staying; gone > 0 {
+			nodes[i] = nodes[i].With(class, -gone)
 		}
 	}
 	return leaving.Count <= 0 || staying <= 0 || len(nodes) == 1
@@ -113,20 +140,20 @@ func freeSurely(nodes []member.NodeInfo, class *member.PodClass, leaving resolve
 
 // maxUnschedulable is the member's own bound, with the pods that may also be there in the way.
 func maxUnschedulable(
-	c *member.Cluster, batches []member.Batch, nodes []member.NodeInfo, mayLeave []*member.PodClass,
-	uncertainty *bounds.UsageUncertainty,
+	only *member.PodClass, c *member.Cluster, batches []member.Batch, nodes []member.NodeInfo,
+	mayLeave []*member.PodClass, uncertainty *bounds.UsageUncertainty,
 ) []int64 {
 	if uncertainty == nil {
-		return c.MaxUnschedulable(batches, nodes, mayLeave)
+		return c.MaxUnschedulableOf(only, batches, nodes, mayLeave)
 	}
 	other := &member.PodClass{ID: -1, Request: uncertainty.Largest, Counted: uncertainty.Largest}
 	mayLeave = append(slices.Clip(mayLeave), other)
 	if c.Pool {
 		nodes[0].Free = nodes[0].Free.Plus(uncertainty.More, -1)
-		return c.MaxUnschedulable(batches, nodes, mayLeave)
+		return c.MaxUnschedulableOf(only, batches, nodes, mayLeave)
 	}
 	withOthers := append(slices.Clip(batches), member.Batch{Class: other, Count: uncertainty.More[resources.Pods]})
-	counts := c.MaxUnschedulable(withOthers, nodes, mayLeave)
+	counts := c.MaxUnschedulableOf(only, withOthers, nodes, mayLeave)
 	for i, b := range batches {
 		if b.Class.Rules != nil { // nothing is known of the other pods' labels
 			counts[i] = b.Count
@@ -172,7 +199,7 @@ func (s *solver) most(ctx context.Context, c *resolve.Cluster, markings int, loa
 // explore explores the ways in which a cluster can place a load.
 // It returns nil if that looks larger than limit markings, or would not cover all that the load stands for.
 func (s *solver) explore(ctx context.Context, c *resolve.Cluster, load bounds.LoadBound, limit int) *model.Graph {
-	if load.MayLeave != nil || load.Uncertainty != nil {
+	if limit <= 0 || load.MayLeave != nil || load.Uncertainty != nil {
 		return nil
 	}
 	nodes := len(c.Start.Nodes)

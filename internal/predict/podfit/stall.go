@@ -162,7 +162,21 @@ func (s *stallSearch) mayStall(ctx context.Context, r rollout, first, last int64
 	slot, _ := r.workload.Slot(s.cluster.ID)
 	view := s.solver.viewFor(s.cluster, r.work.Class)
 	load := s.solver.during(r, s.heaviest, s.result.table.AtMost(r.workload, slot), first, last)
-	return s.solver.most(ctx, view.cluster, markings, s.solver.withoutVictims(view, load))[r.work.Class] > 0
+	load = s.solver.withoutVictims(view, load)
+	class := r.work.Class
+	if s.solver.boundOf(class, view.cluster, load)[class] == 0 {
+		return false
+	}
+	graph := s.solver.explore(ctx, view.cluster, load, markings)
+	if graph == nil || !graph.Complete() {
+		return true
+	}
+	for _, final := range graph.Final() {
+		if s.solver.pendingIn(view.cluster, graph.Marking(final))[class] > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // show looks for an order of placing the expected run's pods in which the rollout stalls at one stage.

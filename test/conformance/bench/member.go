@@ -60,7 +60,10 @@ func largeMember(b *bench) {
 		}
 		return change.Write(filepath.Join(dir, "change.yaml"))
 	})
-	input := []string{"--state", filepath.Join(dir, "state.yaml"), "-f", filepath.Join(dir, "change.yaml")}
+	input := []string{
+		"--state", filepath.Join(dir, "state.yaml"), "-f", filepath.Join(dir, "change.yaml"),
+		"--member-provides", "PriorityClass/high",
+	}
 	reading := ours(append([]string{"graph", "--stats"}, input...)...)
 	all := ours(append([]string{"predict", "-o", "json"}, input...)...)
 	show("reading it and building the net", reading)
