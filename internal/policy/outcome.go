@@ -38,6 +38,9 @@ func (s Status) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 // Refused reports whether the scheduler tried and failed.
 func (s Status) Refused() bool { return s > Scheduled && s <= QuotaExceeded }
 
+// Retried reports whether this is a refusal that Karmada tries again by itself, with nothing having changed.
+func (s Status) Retried() bool { return s.Refused() && s != NoClusterFit }
+
 // Statuses is a set of statuses.
 type Statuses uint8
 

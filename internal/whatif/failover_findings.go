@@ -2,7 +2,6 @@ package whatif
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/karmadapn/karmadapn/internal/check/finding"
@@ -55,13 +54,13 @@ func unfinishedQueue(t *timeline.Timeline, step *scenario.Step) []result.Finding
 // within some time before the present.
 func repeatedFailovers(page *control.Page, within time.Duration) map[manifest.Key]bool {
 	repeated := map[manifest.Key]bool{}
-	seen := map[control.Event]bool{}
+	seen := map[control.Copy]bool{}
 	since := page.Now().Add(-within)
 	for event := page.History; event != nil && !event.At.Before(since); event = event.Before {
-		if !strings.HasSuffix(event.Text, control.ForBeingUnhealthy) {
+		if event.UnhealthyIn == "" {
 			continue
 		}
-		eviction := control.Event{About: event.About, Text: event.Text}
+		eviction := control.Copy{Key: event.About, Cluster: event.UnhealthyIn}
 		repeated[event.About] = repeated[event.About] || seen[eviction]
 		seen[eviction] = true
 	}

@@ -15,12 +15,16 @@ type Event struct {
 	// About is the workload that it concerns, or the zero key.
 	About manifest.Key
 	Text  string
+	// UnhealthyIn is the cluster from which application failover evicts the workload, if that is what happened.
+	UnhealthyIn string
 }
 
 // record adds events to the history, at the present time.
 func (p *Page) record(events []Event) {
 	for _, event := range events {
-		p.History = &Event{Before: p.History, At: p.Now(), About: event.About, Text: event.Text}
+		event.Before = p.History
+		event.At = p.Now()
+		p.History = &event
 	}
 }
 

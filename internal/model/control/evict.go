@@ -1,6 +1,7 @@
 package control
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -91,7 +92,7 @@ func evictForTaint(m *mode, e taintEviction) {
 		e.Others = m.runningElsewhere(binding)
 		m.evictions.put(m, Copy{binding.Template(), e.cluster}, e.QueuedEviction)
 	}
-	m.evict(e.binding, task, "for its NoExecute taint")
+	m.evict(e.binding, task)
 }
 
 // Tolerance returns when a cluster's NoExecute taints evict a binding, if they ever do.
@@ -132,7 +133,7 @@ func toleratedUntil(taint corev1.Taint, tolerations []corev1.Toleration, start t
 }
 
 // evict moves a target of a binding into an eviction task. Its pods run on until the task is purged.
-func (m *mode) evict(key manifest.Key, task workv1.GracefulEvictionTask, why string) {
+func (m *mode) evict(key manifest.Key, task workv1.GracefulEvictionTask) {
 	binding := m.editableBinding(key)
 	i := binding.targetIndex(task.FromCluster)
 	task.Replicas = new(binding.Spec.Clusters[i].Replicas)
@@ -140,7 +141,15 @@ func (m *mode) evict(key manifest.Key, task workv1.GracefulEvictionTask, why str
 	binding.Spec.GracefulEvictionTasks = append(slices.Clip(binding.Spec.GracefulEvictionTasks), task)
 	binding.progress.NewEvictions++
 	m.updateBinding(binding)
-	m.describe(binding.Template(), "%s is evicted from %s %s", binding.Spec.Resource.Name, task.FromCluster, why)
+
+	event := Event{About: binding.Template()}
+	why := "for its NoExecute taint"
+	if task.Reason == workv1.EvictionReasonApplicationFailure {
+		event.UnhealthyIn = task.FromCluster
+		why = "for being unhealthy"
+	}
+	event.Text = fmt.Sprintf("%s is evicted from %s %s", binding.Spec.Resource.Name, task.FromCluster, why)
+	m.events = append(m.events, event)
 }
 
 // policyOf returns the policy that has claimed a binding, or nil.

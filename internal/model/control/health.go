@@ -112,12 +112,10 @@ func evictUnhealthy(m *mode, target bindingTarget) {
 	behavior := m.failoverOf(binding).Application
 	task := workv1.GracefulEvictionTask{
 		FromCluster:        target.cluster,
+		Reason:             workv1.EvictionReasonApplicationFailure,
 		PurgeMode:          behavior.PurgeMode,
 		GracePeriodSeconds: behavior.GracePeriodSeconds,
 		CreationTimestamp:  m.timestamp(),
 	}
-	m.evict(target.binding, task, ForBeingUnhealthy)
+	m.evict(target.binding, task)
 }
-
-// ForBeingUnhealthy ends the event of each eviction by application failover.
-const ForBeingUnhealthy = "for being unhealthy"

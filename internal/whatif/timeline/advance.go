@@ -105,11 +105,10 @@ func (b *branch) waitForScheduler(until time.Time) bool {
 	return scheduledAt.Before(until) && (b.last.mayRetry() || b.last.Page.EvictionQueueLasts() > 0)
 }
 
-// mayRetry reports whether the round can leave a refusal that Karmada retries by itself: any but NoClusterFit.
+// mayRetry reports whether the round can leave a refusal that Karmada retries by itself.
 func (r Round) mayRetry() bool {
-	isRetried := func(s policy.Status) bool { return s.Refused() && s != policy.NoClusterFit }
 	return slices.ContainsFunc(r.Prediction.Fleet.Workloads, func(w *resolve.Workload) bool {
-		return slices.ContainsFunc(r.Prediction.Possible(w).Statuses.List(), isRetried)
+		return slices.ContainsFunc(r.Prediction.Possible(w).Statuses.List(), policy.Status.Retried)
 	})
 }
 
