@@ -63,7 +63,7 @@ func explainWorkload(
 		Dependencies: dependencies(p, w),
 		Reported:     x.reported(),
 	}
-	explanation.Workload.Troubles = predict.Troubles(w.Binding)
+	explanation.Workload.Troubles = predict.Troubles(w.Binding, p.DownClusters())
 	var t trace
 	switch {
 	case w.Unit != nil:

@@ -33,8 +33,9 @@ func explainObject(p *predict.Prediction, h *manifest.Header) *result.Explanatio
 		e.ActsOn = overriddenBy(p, object)
 	case *manifest.Cluster:
 		e.Claim = "It is a member."
+		down := p.DownClusters()
 		e.ActsOn = describeEach(p, func(w *resolve.Workload) string {
-			return strings.TrimPrefix(whatClusterGets(p, p.Fleet.Cluster(h.Name), w)+troublesIn(h.Name, w), ", ")
+			return strings.TrimPrefix(whatClusterGets(p, p.Fleet.Cluster(h.Name), w)+troublesIn(h.Name, w, down), ", ")
 		})
 	default:
 		e.Claim = fmt.Sprintf("A %s is for Karmada itself, and is not sent to members.", h.Kind)
@@ -79,8 +80,8 @@ func whatClusterGets(p *predict.Prediction, c *resolve.Cluster, w *resolve.Workl
 }
 
 // troublesIn returns the end of a sentence with what Karmada reports against a workload in one cluster.
-func troublesIn(cluster string, w *resolve.Workload) (text string) {
-	for _, trouble := range predict.Troubles(w.Binding) {
+func troublesIn(cluster string, w *resolve.Workload, down []string) (text string) {
+	for _, trouble := range predict.Troubles(w.Binding, down) {
 		if slices.Contains(trouble.Clusters, cluster) {
 			trouble.Clusters = nil
 			text += ", now " + trouble.String()

@@ -12,11 +12,36 @@ import (
 	"github.com/karmadapn/karmadapn/internal/result"
 )
 
-// Troubles lists what a binding of the state says is wrong. The binding may be nil.
-func Troubles(b *manifest.Binding) (troubles []result.Trouble) {
+// DownClusters names the clusters that are not Ready in the state. One that only an applied file takes down is not.
+func (p *Prediction) DownClusters() (names []string) {
+	for _, c := range p.Fleet.Clusters {
+		if c.View.Missing {
+			continue
+		}
+		before, isUpdated := c.Object.Before.(*manifest.Cluster)
+		if isUpdated && !before.Ready() || c.Object.Stored && !c.Ready() {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+// Troubles lists what the state says is wrong with a binding, which may be nil. down is from DownClusters.
+func Troubles(b *manifest.Binding, down []string) []result.Trouble {
 	if b == nil {
 		return nil
 	}
+	troubles := reportedTroubles(b)
+	// A cluster that is down keeps its last report, so the binding alone looks well.
+	for _, cluster := range down {
+		if slices.ContainsFunc(b.Spec.Clusters, func(t workv1.TargetCluster) bool { return t.Name == cluster }) {
+			troubles = withTrouble(troubles, result.Stranded, "the cluster is not Ready", cluster)
+		}
+	}
+	return troubles
+}
+
+func reportedTroubles(b *manifest.Binding) (troubles []result.Trouble) {
 	scheduled := meta.FindStatusCondition(b.Status.Conditions, workv1.Scheduled)
 	if scheduled != nil && scheduled.Status == metav1.ConditionFalse {
 		cause := "Scheduled=False (" + cmp.Or(scheduled.Reason, "no reason given") + ")"

@@ -32,9 +32,10 @@ func (p *Prediction) Report(ctx context.Context) *result.Prediction {
 		Clusters:      p.ClusterUse(),
 		Findings:      []result.Finding{},
 	}
+	down := p.DownClusters()
 	parallel.Each(ctx, len(workloads), func(i int) {
 		report.Workloads[i] = p.Result(workloads[i])
-		report.Workloads[i].Troubles = Troubles(workloads[i].Binding)
+		report.Workloads[i].Troubles = Troubles(workloads[i].Binding, down)
 	})
 	return report
 }

@@ -4,7 +4,7 @@ import "time"
 
 // Trouble is something wrong that Karmada reports of a workload in the state, before anything is applied.
 type Trouble struct {
-	// Kind is NotScheduled, NotApplied or Unhealthy.
+	// Kind is NotScheduled, NotApplied, Unhealthy or Stranded.
 	Kind string `json:"kind"`
 	// Clusters is empty if it is about the binding as a whole.
 	Clusters []string `json:"clusters,omitempty"`
@@ -16,6 +16,7 @@ const (
 	NotScheduled = "not scheduled"
 	NotApplied   = "not applied"
 	Unhealthy    = "Unhealthy"
+	Stranded     = "stranded"
 )
 
 func (t Trouble) String() string {

@@ -84,15 +84,39 @@ func (e *memberEstimator) MaxAvailableReplicas(
 	if err := e.nodes.UpdateSnapshot(snapshot); err != nil {
 		return nil, err
 	}
-	question := framework.ReplicaEstimationContext{Snapshot: snapshot, ReplicaRequirements: request.ReplicaRequirements}
-	replicas, result := e.plugins.RunEstimateReplicasPlugins(ctx, question)
+	replicas, err := answer(e.plugins.RunEstimateReplicasPlugins(ctx, framework.ReplicaEstimationContext{
+		Snapshot:            snapshot,
+		ReplicaRequirements: request.ReplicaRequirements,
+		AssumedWorkloads:    request.AssumedWorkloads,
+	}))
+	return &pb.MaxAvailableReplicasResponse{MaxReplicas: replicas}, err
+}
+
+func (e *memberEstimator) MaxAvailableComponentSets(
+	ctx context.Context, request *pb.MaxAvailableComponentSetsRequest, _ ...grpc.CallOption,
+) (*pb.MaxAvailableComponentSetsResponse, error) {
+	snapshot := nodecache.NewEmptySnapshot()
+	if err := e.nodes.UpdateSnapshot(snapshot); err != nil {
+		return nil, err
+	}
+	sets, err := answer(e.plugins.RunEstimateComponentsPlugins(ctx, framework.ComponentEstimationContext{
+		Snapshot:         snapshot,
+		Components:       request.Components,
+		Namespace:        request.Namespace,
+		AssumedWorkloads: request.AssumedWorkloads,
+	}))
+	return &pb.MaxAvailableComponentSetsResponse{MaxSets: sets}, err
+}
+
+// answer is what Karmada's server makes of the plugins' result.
+func answer(count int32, result *framework.Result) (int32, error) {
 	switch {
 	case result.IsUnschedulable():
-		replicas = 0
+		return 0, nil
 	case result.IsFailed():
-		return nil, result.AsError()
+		return 0, result.AsError()
 	}
-	return &pb.MaxAvailableReplicasResponse{MaxReplicas: replicas}, nil
+	return count, nil
 }
 
 func (e *memberEstimator) GetUnschedulableReplicas(

@@ -23,8 +23,14 @@ import (
 	"github.com/karmadapn/karmadapn/test/fleetgen"
 )
 
-// runScheduler runs karmada-scheduler whole, on fake clients, until it has dealt with every binding.
-func runScheduler(ctx context.Context, k *Karmada) (map[string]string, error) {
+// wholeScheduler is karmada-scheduler on fake clients.
+type wholeScheduler struct {
+	*scheduler.Scheduler
+	client   *karmadafake.Clientset
+	bindings int
+}
+
+func newWholeScheduler(k *Karmada) (*wholeScheduler, error) {
 	watch.DefaultChanSize = 10_000
 	var objects []runtime.Object
 	for _, c := range k.Clusters {
@@ -38,15 +44,25 @@ func runScheduler(ctx context.Context, k *Karmada) (map[string]string, error) {
 	client := karmadafake.NewSimpleClientset(objects...) // the newer constructor has no schema for Clusters
 	s, err := scheduler.NewScheduler(nil, client, kubefake.NewClientset(),
 		scheduler.WithSchedulerName(scheduler.DefaultScheduler), scheduler.WithEnableSchedulerPlugin([]string{"*"}))
+	return &wholeScheduler{Scheduler: s, client: client, bindings: len(k.Bindings)}, err
+}
+
+// runScheduler runs the whole scheduler until it has dealt with every binding.
+func runScheduler(ctx context.Context, k *Karmada) (map[string]string, error) {
+	s, err := newWholeScheduler(k)
 	if err != nil {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	go s.Run(ctx)
+	return s.awaitOutcomes(ctx)
+}
+
+func (s *wholeScheduler) awaitOutcomes(ctx context.Context) (map[string]string, error) {
 	outcomes := map[string]string{}
 	allScheduled := func(ctx context.Context) (bool, error) {
-		list, err := client.WorkV1alpha2().ResourceBindings("").List(ctx, metav1.ListOptions{})
+		list, err := s.client.WorkV1alpha2().ResourceBindings("").List(ctx, metav1.ListOptions{})
 		for i := 0; err == nil && i < len(list.Items); i++ {
 			b := &list.Items[i]
 			if condition := meta.FindStatusCondition(b.Status.Conditions, workv1.Scheduled); condition != nil {
@@ -56,9 +72,9 @@ func runScheduler(ctx context.Context, k *Karmada) (map[string]string, error) {
 				outcomes[Name(b)] = theirs("Scheduled", b.Spec.Clusters)
 			}
 		}
-		return len(outcomes) == len(k.Bindings), err
+		return len(outcomes) == s.bindings, err
 	}
-	err = wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, time.Minute, false, allScheduled)
+	err := wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, time.Minute, false, allScheduled)
 	return outcomes, err
 }
 

@@ -2,32 +2,34 @@ package e2e
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	workv1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
-	karmadainformers "github.com/karmada-io/karmada/pkg/generated/informers/externalversions"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/karmadapn/karmadapn/internal/result"
 )
 
-var drillPatience = flag.Duration("drill-patience", patience, "how long a step of TestFailover may take")
-
-// restTime is how long the predicted state must hold. It outlasts a short timeout, so one that is due would show.
-const restTime = (shortSeconds + 2) * time.Second
+const (
+	// restTime is how long the predicted state must hold. It outlasts the short timeouts, so one that is due would show.
+	restTime = (unhealthySeconds + 3) * time.Second
+	// stallTime is how long no compared binding may change before a difference counts as a disagreement.
+	stallTime = time.Minute
+	// longestStep ends a step in which some binding keeps changing, though whatif says that it comes to rest.
+	longestStep = 6 * time.Minute
+)
 
 func (d *drill) bindings() []workv1.ResourceBinding {
 	return must(d.karmada.WorkV1alpha2().ResourceBindings("shop").List(d.Context(), all)).Items
 }
 
+// bindingsIn counts only the workloads that are still compared.
 func (d *drill) bindingsIn(cluster string) (count int) {
 	for _, b := range d.bindings() {
-		if b.Spec.TargetContains(cluster) {
+		if b.Spec.TargetContains(cluster) && d.dropped[b.Spec.Resource.Name] == "" {
 			count++
 		}
 	}
@@ -81,73 +83,85 @@ func (s *scenario) isReported(b workv1.ResourceBinding) bool {
 }
 
 // awaitRest waits until every workload is as predicted, and stays so. It returns those that never are, by name.
-func (d *drill) awaitRest(predicted []result.WorkloadStatus) map[string]error {
-	deadline := time.Now().Add(*drillPatience)
-	agreedSince := time.Now()
+// It gives up only when Karmada has stopped making progress, so a busy machine makes it slower and not wrong.
+func (d *drill) awaitRest(predicted result.Step, began time.Time) map[string]error {
+	acted := time.Now()
+	agreedSince := acted
 	for {
-		differences := d.differences(predicted)
+		d.dropLateStarts()
+		differences := d.differences(predicted, began)
+		if len(differences) == 0 && time.Since(agreedSince) > restTime {
+			return nil
+		}
 		if len(differences) > 0 {
 			agreedSince = time.Now()
+			hasStalled := time.Since(acted) > stallTime && time.Since(d.lastProgress()) > stallTime
+			if hasStalled || time.Since(acted) > longestStep {
+				return differences
+			}
 		}
-		if time.Since(agreedSince) > restTime || len(differences) > 0 && time.Now().After(deadline) {
-			return differences
-		}
-		time.Sleep(time.Second)
+		time.Sleep(2 * time.Second)
 	}
 }
 
-func (d *drill) differences(predicted []result.WorkloadStatus) map[string]error {
+// lastProgress is when a binding that is still compared last changed.
+func (d *drill) lastProgress() (last time.Time) {
+	for _, s := range d.scenarios {
+		if at := d.history.lastChange(s.name); d.dropped[s.name] == "" && at.After(last) {
+			last = at
+		}
+	}
+	return last
+}
+
+// dropLateStarts stops comparing the workloads that failed over from a member in which nothing was wrong with them.
+// That happens if the machine is so busy that their pods take longer to start than their toleration.
+func (d *drill) dropLateStarts() {
+	for _, s := range d.scenarios {
+		counts := d.history.failovers(s.name, time.Time{})
+		delete(counts, s.brokenIn)
+		if len(counts) > 0 && d.dropped[s.name] == "" {
+			d.dropped[s.name] = "started too slowly"
+			d.Logf("%s started too slowly:\n%s", s.name, d.history.describe(s.name))
+		}
+	}
+}
+
+// differences also stops comparing a workload once it has failed over again and again, if whatif says that it does.
+// What later steps do to it depends on the moment at which they come.
+func (d *drill) differences(predicted result.Step, began time.Time) map[string]error {
 	differences := map[string]error{}
 	serving := d.serving()
 	for _, b := range d.bindings() {
-		name := b.Spec.Resource.Name
-		if _, isLate := d.lateStarts.Load(name); isLate && d.dropped[name] == "" {
-			d.dropped[name] = "started too slowly"
-		}
-		if d.dropped[name] != "" {
-			continue
-		}
-		w := predicted[slices.IndexFunc(predicted, func(w result.WorkloadStatus) bool { return w.Name == name })]
-		err := isAmongOutcomes(b, w)
-		if pods := serving[name]; pods < w.MinServing || pods > w.Serving {
-			const format = "%s has %d pods that serve, not %d to %d"
-			err = errors.Join(err, fmt.Errorf(format, name, pods, w.MinServing, w.Serving))
-		}
-		if err != nil {
-			differences[name] = fmt.Errorf("%w\n%s", err, describeProgress(b))
+		s := d.scenario(b.Spec.Resource.Name)
+		switch {
+		case d.dropped[s.name] != "":
+		case !keepsFailingOver(predicted, s.name):
+			if err := differenceAtRest(b, serving[s.name], predicted.Workloads); err != nil {
+				differences[s.name] = err
+			}
+		case d.history.failovers(s.name, began)[s.brokenIn] < 2:
+			differences[s.name] = fmt.Errorf("%s does not keep failing over", s.name)
+		default:
+			d.dropped[s.name] = "keeps failing over, as predicted"
 		}
 	}
 	return differences
 }
 
-func describeProgress(b workv1.ResourceBinding) string {
-	words := []string{fmt.Sprint("targets: ", b.Spec.Clusters)}
-	for _, task := range b.Spec.GracefulEvictionTasks {
-		words = append(words, fmt.Sprintf("leaving %s %s", task.FromCluster, task.PurgeMode))
-	}
-	for _, item := range b.Status.AggregatedStatus {
-		words = append(words, fmt.Sprintf("%s in %s", item.Health, item.ClusterName))
-	}
-	return strings.Join(words, ", ")
+func keepsFailingOver(predicted result.Step, name string) bool {
+	return slices.ContainsFunc(predicted.Findings, func(f result.Finding) bool {
+		return strings.HasSuffix(f.Object, "/"+name) && strings.Contains(f.Message, "keeps evicting it")
+	})
 }
 
-// lateStarts has the names of the workloads that failed over from a member in which nothing was wrong with them.
-// That happens if the machine is so busy that their pods take longer to start than their short toleration.
-type lateStarts struct{ sync.Map }
-
-func (d *drill) watchLateStarts() *lateStarts {
-	late := &lateStarts{}
-	factory := karmadainformers.NewSharedInformerFactory(d.karmada, 0)
-	must(factory.Work().V1alpha2().ResourceBindings().Informer().AddEventHandler(
-		onEveryState(func(b *workv1.ResourceBinding) {
-			for _, task := range b.Spec.GracefulEvictionTasks {
-				name := b.Spec.Resource.Name
-				isSound := task.FromCluster != d.scenario(name).brokenIn
-				if isSound && task.Reason == workv1.EvictionReasonApplicationFailure {
-					late.Store(name, true)
-				}
-			}
-		})))
-	factory.Start(d.Context().Done())
-	return late
+func differenceAtRest(b workv1.ResourceBinding, serving int64, predicted []result.WorkloadStatus) error {
+	name := b.Spec.Resource.Name
+	w := predicted[slices.IndexFunc(predicted, func(w result.WorkloadStatus) bool { return w.Name == name })]
+	err := isAmongOutcomes(b, w)
+	if serving < w.MinServing || serving > w.Serving {
+		const format = "%s has %d pods that serve, not %d to %d"
+		err = errors.Join(err, fmt.Errorf(format, name, serving, w.MinServing, w.Serving))
+	}
+	return err
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -35,8 +34,7 @@ type drill struct {
 	down string
 	// dropped says why a scenario is no longer compared, by its name.
 	dropped map[string]string
-	// lateStarts receives each workload that was evicted because sound pods were slow to start.
-	lateStarts *lateStarts
+	history *history
 }
 
 // TestFailover compares whatif with Karmada in policy edits, cron rules, application failover, an outage, the recovery
@@ -66,7 +64,7 @@ func startDrill(t *testing.T, seed uint64) *drill {
 	member := nodes(16_000, 32_000, 32_000)
 	p := start(t, setup{
 		gates:   fmt.Sprintf("%s,Failover=true,GracefulEviction=%t", modelsOff, seed%5 != 3),
-		flags:   append(slices.Clip(shared), "--cluster-monitor-grace-period=12s", "--cluster-monitor-period=1s"),
+		flags:   append(slices.Clip(shared), "--cluster-monitor-grace-period=20s", "--cluster-monitor-period=1s"),
 		refresh: time.Second,
 		members: []fleetgen.Fleet{member, member, member},
 	})
@@ -75,6 +73,7 @@ func startDrill(t *testing.T, seed uint64) *drill {
 	d := &drill{controlPlane: p, agent: p.rejoinByPull(p.members[2]), dropped: map[string]string{}}
 	p.apply(taintPolicyFor(readyFalse), taintPolicyFor(readyUnknown))
 	p.awaitSummaries()
+	d.history = p.watchBindings()
 	for number := range *drillSize {
 		s := newScenario(seed, number)
 		d.scenarios = append(d.scenarios, s)
@@ -83,7 +82,6 @@ func startDrill(t *testing.T, seed uint64) *drill {
 	for _, s := range d.scenarios {
 		p.apply(s.before[len(s.before)-1])
 	}
-	d.lateStarts = d.watchLateStarts()
 	d.awaitStart()
 	return d
 }
@@ -119,10 +117,18 @@ func (d *drill) applyEdits(edits, laterEdits fleetgen.Fleet) {
 		return err == nil && len(bindings.Items) > 0, err
 	})
 	d.apply(laterEdits...)
-	// A cron rule first fires when the next minute starts.
-	if len(laterEdits.Of("CronFederatedHPA")) > 0 {
-		time.Sleep(time.Until(time.Now().Truncate(time.Minute).Add(time.Minute)))
+	d.await("the cron rules to fire", d.cronRulesHaveFired)
+}
+
+func (d *drill) cronRulesHaveFired() (bool, error) {
+	for _, cron := range must(d.karmada.AutoscalingV1alpha1().CronFederatedHPAs("shop").List(d.Context(), all)).Items {
+		runs := cron.Status.ExecutionHistories
+		hasFired := len(runs) > 0 && len(runs[0].SuccessfulExecutions) > 0
+		if !hasFired && !*cron.Spec.Rules[0].Suspend {
+			return false, fmt.Errorf("%s has not: %+v", cron.Name, runs)
+		}
 	}
+	return true, nil
 }
 
 const probe = `{apiVersion: v1, kind: ConfigMap, metadata: {name: probe, namespace: default}}
@@ -160,8 +166,7 @@ func (d *drill) drain(cluster string) {
 	modelled := must(karmadaconfig.New(karmadaconfig.Latest, nil, switches)).EvictionDelay(evictions - 1)
 	took := time.Since(began)
 	d.Logf("%d evictions took %.1f s, and %s in the model", evictions, took.Seconds(), modelled)
-	// A workload that keeps failing over can leave the cluster without a turn in the queue.
-	if len(d.dropped) == 0 && took < modelled {
+	if took < modelled {
 		d.Error("the evictions were faster than the model allows")
 	}
 }
@@ -176,13 +181,13 @@ func (d *drill) run(acts []act) {
 	state := d.snapshot(nil)[1]
 	d.karmadapn(&timeline, "whatif", "--state", state, "--scenario", d.write("scenario.yaml", []byte(text)))
 	for i, a := range acts {
-		rest := timeline.Steps[2*i+1]
-		d.dropUnsettled(rest)
-		d.Log(time.Now().Format(time.TimeOnly), a.step)
+		began := time.Now()
+		d.Log(began.Format(time.TimeOnly), a.step)
 		a.do()
-		for name, err := range d.awaitRest(rest.Workloads) {
+		for name, err := range d.awaitRest(timeline.Steps[2*i+1], began) {
 			s := d.scenario(name)
-			d.Errorf("after %s: %v\n%s", a.step, err, slices.Concat(s.before, s.edits, s.laterEdits).JSON())
+			manifests := slices.Concat(s.before, s.edits, s.laterEdits).JSON()
+			d.Errorf("after %s: %v\n%s\n%s", a.step, err, d.history.describe(name), manifests)
 			d.dropped[name] = "disagreed"
 		}
 	}
@@ -194,15 +199,6 @@ func (d *drill) run(acts []act) {
 			os.WriteFile(filepath.Join(kept, "scenario.yaml"), []byte(text), 0o600),
 			os.WriteFile(filepath.Join(kept, "edits.json"), must(os.ReadFile(d.path("edits.json"))), 0o600),
 		))
-	}
-}
-
-// dropUnsettled stops comparing the workloads of which whatif says that they never come to rest.
-func (d *drill) dropUnsettled(step result.Step) {
-	for _, f := range step.Findings {
-		if strings.Contains(f.Message, "keeps evicting it") {
-			d.dropped[f.Object[strings.LastIndex(f.Object, "/")+1:]] = "never comes to rest"
-		}
 	}
 }
 
@@ -222,5 +218,5 @@ func (d *drill) summarise() {
 			counts[feature]++
 		}
 	}
-	d.Logf("%v: %v", d.flags, counts)
+	d.Logf("%s %v: %v", d.gates, d.flags, counts)
 }

@@ -14,7 +14,9 @@ import (
 const (
 	shortSeconds = 4
 	longSeconds  = 20 * 3600
-	restingWait  = "wait: 5m"
+	// unhealthySeconds is the toleration of application failover. Sound pods must start within it.
+	unhealthySeconds = 12
+	restingWait      = "wait: 5m"
 )
 
 // scenario is one workload with its own random policy, and what is done to it in the first step.
@@ -170,7 +172,7 @@ spec:
 		fmt.Sprint("Gracefully, gracePeriodSeconds: ", longSeconds))
 	s.features = append(s.features, "application failover")
 	application := fmt.Sprintf("application: {decisionConditions: {tolerationSeconds: %d}, purgeMode: %s}",
-		shortSeconds, mode)
+		unhealthySeconds, mode)
 	placement, _, _ := strings.Cut(spec, "\n")
 	s.edits = s.policy(s.name, placement+"\n"+s.clusterFailover(application)+oneOf(s.random, "", "", "", "", lazy))
 }
