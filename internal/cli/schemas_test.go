@@ -118,6 +118,11 @@ func schemasOfTheTypes(t *testing.T) map[string][]byte {
 	ofOutputs.AllowAdditionalProperties = true // A later release may add fields to an output.
 	for name, value := range outputs {
 		schemas[name] = ofOutputs.Reflect(value)
+		// The reflector does not see that the fields of an embedded pointer can all be absent.
+		if placement := schemas[name].Definitions["ClusterPlacement"]; placement != nil {
+			isOdds := func(field string) bool { return strings.HasPrefix(field, "likely") }
+			placement.Required = slices.DeleteFunc(placement.Required, isOdds)
+		}
 	}
 
 	ofOwnFiles := common

@@ -59,13 +59,16 @@ func (g *Graph) Occurrences(w *resolve.Workload) []Occurrence { return g.first[w
 // FiringKind says which transition fires.
 type FiringKind int
 
-// The firings that bear on bindings. Place and Withdraw follow from them.
+// The firings that bear on bindings. Place and Withdraw otherwise follow from them.
 const (
 	Propagate FiringKind = iota
 	Refresh
 	// PartialRefresh is a Refresh that sees only part of a change.
 	PartialRefresh
 	Release
+	// Settle is Withdraw and Place until a cluster's pods are at rest, for an estimator that reads its nodes.
+	// Only sampled runs have it.
+	Settle
 )
 
 // Firing is one step of a run.

@@ -100,17 +100,7 @@ func (n *Net) propagations(m *net.Marking, w *resolve.Workload, offer func(propa
 
 // decisionsFor runs the scheduler once for each different view.
 func (n *Net) decisionsFor(w *resolve.Workload, view policy.View) []*decision {
-	n.key = net.AppendKey(n.key[:0], w.Index)
-	for _, slot := range n.scope.sensitiveTo(w) {
-		n.key = net.AppendKey(n.key, view.Estimates[slot])
-	}
-	for _, barred := range view.Barred {
-		n.key = strconv.AppendBool(n.key, barred)
-	}
-	for _, quota := range view.Quotas {
-		n.key = quota.Left.AppendKey(n.key)
-	}
-	if decisions, known := n.decisions[string(n.key)]; known {
+	if decisions, known := n.decisions[string(n.viewKey(w, view))]; known {
 		return decisions
 	}
 
@@ -128,6 +118,21 @@ func (n *Net) decisionsFor(w *resolve.Workload, view policy.View) []*decision {
 	decisions[0].incomplete = incomplete
 	n.decisions[string(n.key)] = decisions
 	return decisions
+}
+
+// viewKey identifies a workload with all that it reads of a view. The result is n.key.
+func (n *Net) viewKey(w *resolve.Workload, view policy.View) []byte {
+	n.key = net.AppendKey(n.key[:0], w.Index)
+	for _, slot := range n.scope.sensitiveTo(w) {
+		n.key = net.AppendKey(n.key, view.Estimates[slot])
+	}
+	for _, barred := range view.Barred {
+		n.key = strconv.AppendBool(n.key, barred)
+	}
+	for _, quota := range view.Quotas {
+		n.key = quota.Left.AppendKey(n.key)
+	}
+	return n.key
 }
 
 // outcomes runs the scheduler on a view that has only the estimates to which the workload is sensitive.

@@ -91,3 +91,9 @@ func (p *Palette[T, V]) Distinct(value V) T {
 
 // Value returns what a colour stands for.
 func (p *Palette[T, V]) Value(colour T) V { return p.values[colour] }
+
+// Len returns how many colours have been given out.
+func (p *Palette[T, V]) Len() int { return len(p.values) }
+
+// Truncate forgets all but the first count colours. Those must have come from Distinct, and be in no marking any more.
+func (p *Palette[T, V]) Truncate(count int) { p.values = p.values[:count] }

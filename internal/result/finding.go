@@ -24,6 +24,9 @@ type Finding struct {
 	Trace []string `json:"trace,omitempty"`
 	// Undecided marks what could be neither shown nor ruled out.
 	Undecided bool `json:"undecided,omitzero"`
+	// Probability is the share of so many sampled Runs that show it. Only what depends on the run has them.
+	Probability *float64 `json:"probability,omitempty"`
+	Runs        int      `json:"runs,omitzero"`
 	// Blocks is true if it keeps a check from passing.
 	Blocks bool `json:"-"`
 }

@@ -1,5 +1,7 @@
 package result
 
+import "slices"
+
 // SchemaVersion changes when a JSON field is removed or changes its meaning.
 const SchemaVersion = 1
 
@@ -52,6 +54,10 @@ type Workload struct {
 	Outcomes []Outcome `json:"outcomes,omitempty"`
 	// OutcomeCount is set when there are more outcomes than are listed.
 	OutcomeCount int64 `json:"outcomeCount,omitzero"`
+	// Odds has the outcomes of sampled runs, the likeliest first, and at most 20.
+	Odds []Chance `json:"odds,omitempty"`
+	// LikelyStatus is that of the outcome that the clusters' likely replicas come from.
+	LikelyStatus string `json:"-"`
 	// CopiedWhole marks a kind that has no replicas for Karmada to divide.
 	CopiedWhole bool `json:"copiedWhole,omitzero"`
 	// Troubles has what the state's binding says is wrong. Only predict and explain give it.
@@ -76,6 +82,7 @@ type ClusterPlacement struct {
 	// WhyPending says what the expected run's pending pods lack.
 	WhyPending string `json:"whyPending,omitempty"`
 	*Nearness
+	*Likely
 }
 
 // Nearness is what a latency file adds to a workload in one cluster.
@@ -99,6 +106,11 @@ type Nearness struct {
 type Outcome struct {
 	Status   string `json:"status"`
 	Clusters Shares `json:"clusters"`
+}
+
+// Same reports whether two outcomes have the same status and shares.
+func (o Outcome) Same(other Outcome) bool {
+	return o.Status == other.Status && slices.Equal(o.Clusters, other.Clusters)
 }
 
 // ClusterUse is how full a cluster is by Karmada's summary, before and after the expected run.

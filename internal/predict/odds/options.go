@@ -1,0 +1,79 @@
+package odds
+
+import (
+	"time"
+
+	"github.com/karmadapn/karmadapn/internal/resolve"
+)
+
+const (
+	// DefaultRefreshPeriod is Karmada's default --cluster-status-update-frequency.
+	DefaultRefreshPeriod = 10 * time.Second
+	// TimePerObject is what kubectl apply takes for one object. docs/odds.md has the measurement.
+	TimePerObject = 25 * time.Millisecond
+	// lag is the time from a workload's binding until a summary can count its pods: the work is made and sent, and the
+	// member's controllers make and place the pods.
+	lag = 100 * time.Millisecond
+	// defaultWork limits the default number of runs times the size of one, to about a second of CPU time.
+	defaultWork = 3_000_000
+	// clustersPerWorkload is what scheduling a workload costs besides its clusters, counted in clusters.
+	clustersPerWorkload = 4
+)
+
+// defaultRuns are the numbers of runs to choose from, by the size of the input.
+var defaultRuns = []int{10_000, 5000, 2000, 1000, 500, 200}
+
+// Options says which runs to sample.
+type Options struct {
+	// Runs is how many. If it is 0 the size of the input decides, and there are at least MinRuns.
+	Runs, MinRuns int
+	Seed          uint64
+	// ApplyTime is from the first workload to the last. If it is nil, each applied object takes TimePerObject.
+	ApplyTime     *time.Duration
+	RefreshPeriod time.Duration
+}
+
+// DefaultOptions returns the options of a command without flags.
+func DefaultOptions() Options { return Options{Seed: 1, RefreshPeriod: DefaultRefreshPeriod} }
+
+// runsFor returns how many runs of some workloads to sample.
+func (o Options) runsFor(workloads []*resolve.Workload) int {
+	if o.Runs > 0 {
+		return o.Runs
+	}
+	size := 0
+	for _, w := range workloads {
+		size += clustersPerWorkload + len(w.FeasibleClusters)
+	}
+	choices := defaultRuns
+	for len(choices) > 1 && choices[0]*size > defaultWork {
+		choices = choices[1:]
+	}
+	return max(choices[0], o.MinRuns)
+}
+
+// applyTimeFor returns the time from the first workload to the last.
+func (o Options) applyTimeFor(fleet *resolve.Fleet) time.Duration {
+	if o.ApplyTime != nil {
+		return *o.ApplyTime
+	}
+	applied := 0
+	for _, object := range fleet.State.Set.Objects {
+		// Clusters and what is in them describe the fleet, and so do bindings.
+		if h := object.Head(); !h.Stored && h.Member == "" && h.Kind != "Cluster" && h.Kind != "ResourceBinding" {
+			applied++
+		}
+	}
+	// The workloads that Karmada queues by itself are taken to be as far apart.
+	return TimePerObject * time.Duration(max(applied, len(arrivalsIn(fleet))))
+}
+
+// arrivalsIn lists the workloads that are applied, or that Karmada schedules again.
+func arrivalsIn(fleet *resolve.Fleet) (workloads []*resolve.Workload) {
+	for _, w := range fleet.Workloads {
+		if w.Unit != nil || w.Template != nil && !w.Header.Stored {
+			workloads = append(workloads, w)
+		}
+	}
+	return workloads
+}
