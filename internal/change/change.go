@@ -21,6 +21,9 @@ type Sides struct {
 
 // Change is the state with the base applied, and then the head.
 type Change struct {
+	Sides Sides
+	// Applied is the head, as it is applied over the base.
+	Applied *manifest.Set
 	// Base has only its expected run worked out: the head starts from that.
 	Base, Head *predict.Prediction
 	// Deleted has the keys of what is in the base and not in the head.
@@ -33,33 +36,37 @@ type objectsByKey = map[manifest.Key]manifest.Object
 // Evaluate applies the base to the state, deletes what the head lacks, and
 // predicts the head from where that leaves the bindings.
 func Evaluate(ctx context.Context, s Sides) (*Change, error) {
-	baseObjects := s.Base.ByKey()
-	headObjects := s.Head.ByKey()
-	gone := deletedKeys(s.Base, headObjects)
-
 	base, err := predictBase(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	afterBase := base.Next(ctx, gone)
-	stored := &manifest.Set{
-		Objects: slices.Clone(afterBase.Set.Objects),
-		Notices: s.State.Notices,
-		Skipped: s.State.Skipped,
-	}
-	applyStatusEdits(stored, baseObjects, headObjects)
-	afterHead, problems := afterBase.With(stored).Apply(withoutOldRecords(s.Head, baseObjects))
+	c := &Change{Sides: s, Base: base}
+	c.Deleted = deletedKeys(s.Base, s.Head.ByKey())
+	c.Applied = withoutOldRecords(s.Head, s.Base.ByKey())
+	afterHead, problems := c.Stored(ctx, c.Deleted).Apply(c.Applied)
 	if problems != nil {
 		return nil, problems
 	}
 
 	options := s.Options
 	options.Restarted = options.Karmada != s.BaseOptions.Karmada
-	head, err := predict.Predict(ctx, afterHead, options)
+	c.Head, err = predict.Predict(ctx, afterHead, options)
 	if err != nil {
 		return nil, err
 	}
-	return &Change{Base: base, Head: head, Deleted: gone}, nil
+	return c, nil
+}
+
+// Stored returns what the control plane holds once the base has settled, and some objects have been deleted.
+func (c *Change) Stored(ctx context.Context, deleted map[manifest.Key]bool) *state.State {
+	afterBase := c.Base.Next(ctx, deleted)
+	stored := &manifest.Set{
+		Objects: slices.Clone(afterBase.Set.Objects),
+		Notices: c.Sides.State.Notices,
+		Skipped: c.Sides.State.Skipped,
+	}
+	applyStatusEdits(stored, c.Sides.Base.ByKey(), c.Sides.Head.ByKey())
+	return afterBase.With(stored)
 }
 
 // deletedKeys returns what the base has and the head lacks. Karmada deletes a binding itself, with its template.
@@ -124,8 +131,10 @@ func clustersOf(set *manifest.Set) *manifest.Set {
 }
 
 // Assumptions lists what a comparison takes for granted.
-func (c *Change) Assumptions() []string {
-	list := c.Head.Assumptions().Texts()
+func (c *Change) Assumptions() []string { return c.WithAssumptions(c.Head.Assumptions().Texts()) }
+
+// WithAssumptions adds those of the comparison to a list of the head's own.
+func (c *Change) WithAssumptions(list []string) []string {
 	if slices.ContainsFunc(c.Base.Fleet.Workloads, bindingIsAssumed) {
 		list = append(list, "The base is taken to have ended as its expected run; "+
 			"give the real bindings with --state to start from those")

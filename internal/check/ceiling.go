@@ -79,7 +79,7 @@ func (j *judge) askCeilings() {
 		}
 		old := j.base.violations[c.key()].size(wholeRule)
 		exceeds := func(growth resources.Vector) bool { return c.excess(growth) > old }
-		if exceeds(mostGrowth()[c.cluster.ID]) {
+		if exceeds(mostGrowth()[c.cluster.ID].Plus(j.prediction.UncertainUse(c.cluster.ID), 1)) {
 			q := &witness.Query{Cluster: c.cluster, Use: exceeds}
 			j.ask(func() { j.reportCeiling(c, j.answers[q]) }, q)
 		}

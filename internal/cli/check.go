@@ -13,6 +13,7 @@ import (
 	"github.com/karmadapn/karmadapn/internal/check/lint"
 	"github.com/karmadapn/karmadapn/internal/cli/load"
 	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/plan"
 	"github.com/karmadapn/karmadapn/internal/report"
 	"github.com/karmadapn/karmadapn/internal/resolve"
 	"github.com/karmadapn/karmadapn/internal/result"
@@ -28,6 +29,9 @@ type checkCommand struct {
 	base    load.Base
 	judging *judging
 	out     *output[*result.Check]
+	waves   *bool
+	// planned, if set, judges the runs in place of the flags. It is for plan.
+	planned func(context.Context, *plan.Change, check.Options) (*result.Check, error)
 }
 
 func newCheck(s *session) *checkCommand {
@@ -43,6 +47,7 @@ func newCheck(s *session) *checkCommand {
 	c := &checkCommand{cmd: cmd, in: addInput(cmd, s)}
 	addBase(cmd, &c.base)
 	c.judging = addJudging(cmd)
+	c.waves = addWaves(cmd)
 	c.out = addOutput(cmd, s, report.Check,
 		sarifFormat(c.in),
 		format[*result.Check]{"junit", report.JUnit},
@@ -137,7 +142,10 @@ func (c *checkCommand) judgeAll(ctx context.Context, o check.Options) (*result.C
 		return nil, err
 	}
 	o.Advisories = func() []result.Finding { return append(advisories, scaled...) }
-	verdict := check.Run(ctx, p, o)
+	verdict, err := c.judgeRuns(ctx, plan.Applying(p, loaded.Stored, loaded.Applied), o)
+	if err != nil {
+		return nil, err
+	}
 	verdict.Coverage = account
 	return verdict, nil
 }
@@ -166,8 +174,11 @@ func (c *checkCommand) judgeChange(
 	o.Base = base
 	o.Touched = r.touched.Has
 	o.Advisories = func() []result.Finding { return append(r.advisories, scaled...) }
-	verdict := check.Run(ctx, head, o)
-	verdict.Assumptions = r.change.Assumptions()
+	verdict, err := c.judgeRuns(ctx, plan.FromBase(r.change), o)
+	if err != nil {
+		return nil, err
+	}
+	verdict.Assumptions = r.change.WithAssumptions(verdict.Assumptions)
 	verdict.Coverage = r.coverage
 	return verdict, nil
 }

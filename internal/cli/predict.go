@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/karmadapn/karmadapn/internal/plan"
 	"github.com/karmadapn/karmadapn/internal/report"
 	"github.com/karmadapn/karmadapn/internal/result"
 	"github.com/karmadapn/karmadapn/internal/whatif"
@@ -12,8 +13,9 @@ import (
 
 // predictCommand is the flags of predict.
 type predictCommand struct {
-	in  *input
-	out *output[*result.Prediction]
+	in    *input
+	out   *output[*result.Prediction]
+	waves *bool
 }
 
 func newPredict(s *session) *cobra.Command {
@@ -24,14 +26,14 @@ func newPredict(s *session) *cobra.Command {
 			"  helm template shop ./chart | karmadapn predict -f - --state state/ -o json",
 		Args: noArguments,
 	}
-	c := &predictCommand{in: addInput(cmd, s)}
+	c := &predictCommand{in: addInput(cmd, s), waves: addWaves(cmd)}
 	c.out = addOutput(cmd, s, report.Prediction, format[*result.Prediction]{"html", report.PredictionPage})
 	cmd.RunE = withContext(c.run)
 	return cmd
 }
 
 func (c *predictCommand) run(ctx context.Context) error {
-	_, p, err := c.in.loadAndPredict(ctx, c.in.options())
+	loaded, p, err := c.in.loadAndPredict(ctx, c.in.options())
 	if err != nil {
 		return err
 	}
@@ -41,6 +43,12 @@ func (c *predictCommand) run(ctx context.Context) error {
 		return err
 	}
 	prediction.Findings = append(c.in.advisories(p), scaled...)
+	if *c.waves {
+		prediction, err = plan.Predict(ctx, plan.Applying(p, loaded.Stored, loaded.Applied), prediction)
+		if err != nil {
+			return err
+		}
+	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}

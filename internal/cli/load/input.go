@@ -15,6 +15,8 @@ import (
 // Loaded is the state with the manifests applied.
 type Loaded struct {
 	Prepared *predict.Prepared
+	// Stored and Applied are the two sets that it was made from.
+	Stored, Applied *manifest.Set
 	// Reader reads further manifests, such as a scenario's, in the same way.
 	Reader *manifest.Reader
 	// Sides has the manifests as a change with no base. It lists the files only under Options.ListAll.
@@ -30,7 +32,8 @@ func Input(ctx context.Context, o Options) (*Loaded, error) {
 	sides, unreadable := readManifests(ctx, held.reader, held.applied, o.ListAll)
 	held.reader.Definitions = manifest.DefinitionsIn(held.objects, sides.Head)
 	held.objects = held.reader.Definitions.AsServed(held.objects)
-	applied, refused := state.Of(held.objects).Apply(o.withLiveCounts(sides.Head, held.objects))
+	manifests := o.withLiveCounts(sides.Head, held.objects)
+	applied, refused := state.Of(held.objects).Apply(manifests)
 	if problems := slices.Concat(held.problems, unreadable, refused); problems != nil {
 		return nil, problems
 	}
@@ -45,7 +48,7 @@ func Input(ctx context.Context, o Options) (*Loaded, error) {
 	if prepared.Fleet.HasNothingToPredict() && !o.AllowNoWorkloads {
 		return nil, resolve.ErrNoWorkloads
 	}
-	return &Loaded{Prepared: prepared, Reader: held.reader, Sides: sides}, nil
+	return &Loaded{Prepared: prepared, Stored: held.objects, Applied: manifests, Reader: held.reader, Sides: sides}, nil
 }
 
 // readManifests reads the manifests with no base, so that all of them count as added.

@@ -1,0 +1,24 @@
+package budget
+
+// Waves limits the work on a change that is applied in waves.
+type Waves struct {
+	// Markings is for one wave in one branch, and Endings is the most of its endings that are listed.
+	Markings, Endings int
+	// Up to FewBranches, each ending of a wave is carried on. Up to Branches, each distinct use of the clusters is.
+	FewBranches, Branches int
+	// PlanWork, divided by the size of the input, is how many predictions the search for waves may make. It may always
+	// make MinPlanPredictions.
+	PlanWork, MinPlanPredictions int
+}
+
+// Waves returns the limits for waves that go with a budget.
+func (b Budget) Waves() Waves {
+	return Waves{
+		Markings:           max(1, b.Markings/64),
+		Endings:            256,
+		FewBranches:        8,
+		Branches:           48,
+		PlanWork:           b.Markings / 16,
+		MinPlanPredictions: 64,
+	}
+}
