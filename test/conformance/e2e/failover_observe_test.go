@@ -84,12 +84,12 @@ func (s *scenario) isReported(b workv1.ResourceBinding) bool {
 
 // awaitRest waits until every workload is as predicted, and stays so. It returns those that never are, by name.
 // It gives up only when Karmada has stopped making progress, so a busy machine makes it slower and not wrong.
-func (d *drill) awaitRest(predicted result.Step, began time.Time) map[string]error {
+func (d *drill) awaitRest(predictions []result.Step, began time.Time) map[string]error {
 	acted := time.Now()
 	agreedSince := acted
 	for {
 		d.dropLateStarts()
-		differences := d.differences(predicted, began)
+		differences := d.differences(predictions, began)
 		if len(differences) == 0 && time.Since(agreedSince) > restTime {
 			return nil
 		}
@@ -129,20 +129,28 @@ func (d *drill) dropLateStarts() {
 
 // differences also stops comparing a workload once it has failed over again and again, if whatif says that it does.
 // What later steps do to it depends on the moment at which they come.
-func (d *drill) differences(predicted result.Step, began time.Time) map[string]error {
+func (d *drill) differences(predictions []result.Step, began time.Time) map[string]error {
 	differences := map[string]error{}
 	serving := d.serving()
 	for _, b := range d.bindings() {
 		s := d.scenario(b.Spec.Resource.Name)
-		switch {
-		case d.dropped[s.name] != "":
-		case !keepsFailingOver(predicted, s.name):
-			if err := differenceAtRest(b, serving[s.name], predicted.Workloads); err != nil {
-				differences[s.name] = err
+		if d.dropped[s.name] != "" {
+			continue
+		}
+		isRepeating := d.history.failovers(s.name, began)[s.brokenIn] > 1
+		for i, predicted := range predictions {
+			var err error
+			switch {
+			case !keepsFailingOver(predicted, s.name):
+				err = differenceAtRest(b, serving[s.name], predicted.Workloads)
+			case !isRepeating:
+				err = fmt.Errorf("%s does not keep failing over", s.name)
 			}
-		case d.history.failovers(s.name, began)[s.brokenIn] < 2:
-			differences[s.name] = fmt.Errorf("%s does not keep failing over", s.name)
-		default:
+			if err != nil {
+				differences[s.name] = errors.Join(differences[s.name], fmt.Errorf("prediction %d: %w", i+1, err))
+			}
+		}
+		if differences[s.name] == nil && keepsFailingOver(predictions[0], s.name) {
 			d.dropped[s.name] = "keeps failing over, as predicted"
 		}
 	}

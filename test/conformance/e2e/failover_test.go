@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bytes"
 	"errors"
 	"flag"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/karmadapn/karmadapn/internal/cli"
 	"github.com/karmadapn/karmadapn/internal/common/karmadaconfig"
 	"github.com/karmadapn/karmadapn/internal/result"
 	"github.com/karmadapn/karmadapn/test/fleetgen"
@@ -98,7 +100,7 @@ func (d *drill) acts(seed uint64) []act {
 		failed = d.members[random.IntN(2)]
 	}
 	drained := oneOf(random, d.members...).name
-	d.write("edits.json", slices.Concat(edits, laterEdits).JSON())
+	d.write("drill/edits.json", slices.Concat(edits, laterEdits).JSON())
 	return []act{
 		{"apply: edits.json", func() { d.applyEdits(edits, laterEdits) }},
 		{"fail: {cluster: " + failed.name + "}", func() { d.setMemberReady(failed, false) }},
@@ -171,20 +173,20 @@ func (d *drill) drain(cluster string) {
 	}
 }
 
-// run predicts all the acts from one snapshot, and compares the state in which each comes to rest.
+// run compares the state in which each act comes to rest with two predictions: that of the whole drill from the first
+// snapshot, and that of this act from a snapshot just before it, which has the evictions that are still in progress.
 func (d *drill) run(acts []act) {
-	text := "steps:\n"
-	for _, a := range acts {
-		text += "- " + a.step + "\n- " + restingWait + "\n"
-	}
-	var timeline result.ScenarioResult
-	state := d.snapshot(nil)[1]
-	d.karmadapn(&timeline, "whatif", "--state", state, "--scenario", d.write("scenario.yaml", []byte(text)))
+	d.awaitSummaries()
+	whole := d.predictRests("start", acts)
 	for i, a := range acts {
+		predictions := []result.Step{whole[i]}
+		if i > 0 {
+			predictions = append(predictions, d.predictRests(fmt.Sprint("before-", i), acts[i:i+1])[0])
+		}
 		began := time.Now()
 		d.Log(began.Format(time.TimeOnly), a.step)
 		a.do()
-		for name, err := range d.awaitRest(timeline.Steps[2*i+1], began) {
+		for name, err := range d.awaitRest(predictions, began) {
 			s := d.scenario(name)
 			manifests := slices.Concat(s.before, s.edits, s.laterEdits).JSON()
 			d.Errorf("after %s: %v\n%s\n%s", a.step, err, d.history.describe(name), manifests)
@@ -193,13 +195,30 @@ func (d *drill) run(acts []act) {
 	}
 	if d.Failed() && *keep != "" {
 		kept := filepath.Join(*keep, filepath.Base(d.Name()))
-		d.check(errors.Join(
-			os.RemoveAll(kept),
-			os.CopyFS(filepath.Join(kept, "state"), os.DirFS(state)),
-			os.WriteFile(filepath.Join(kept, "scenario.yaml"), []byte(text), 0o600),
-			os.WriteFile(filepath.Join(kept, "edits.json"), must(os.ReadFile(d.path("edits.json"))), 0o600),
-		))
+		d.check(errors.Join(os.RemoveAll(kept), os.CopyFS(kept, os.DirFS(d.path("drill")))))
 	}
+}
+
+// predictRests takes a snapshot of that name, and returns the state that whatif gives some time after each act.
+func (d *drill) predictRests(name string, acts []act) (rests []result.Step) {
+	state := d.path("drill/" + name)
+	args := []string{
+		"snapshot", "--no-config", "--kubeconfig", d.config, "--nodes", "--out", state, "--feature-gates", d.gates,
+	}
+	var output bytes.Buffer // it warns of a member that is down
+	if cli.Run(d.Context(), append(args, d.flags...), nil, &output, &output) != 0 {
+		d.Fatalf("karmadapn snapshot: %s", &output)
+	}
+	text := "steps:\n"
+	for _, a := range acts {
+		text += "- " + a.step + "\n- " + restingWait + "\n"
+	}
+	var timeline result.ScenarioResult
+	d.karmadapn(&timeline, "whatif", "--state", state, "--scenario", d.write("drill/"+name+".yaml", []byte(text)))
+	for i := range acts {
+		rests = append(rests, timeline.Steps[2*i+1])
+	}
+	return rests
 }
 
 func (d *drill) scenario(name string) *scenario {
