@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	workv1 "github.com/karmada-io/api/work/v1alpha2"
+
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/policy"
 	"github.com/karmadapn/karmadapn/internal/predict"
@@ -32,6 +34,10 @@ func (x explainer) inCluster(e *result.Explanation, t trace, c *resolve.Cluster)
 	}
 	if !c.View.Missing && !c.Ready() {
 		lines = append(lines, c.Name+" is not Ready.")
+	}
+	_, predicted := x.evictions()
+	if slices.ContainsFunc(predicted, func(task workv1.GracefulEvictionTask) bool { return task.FromCluster == c.Name }) {
+		lines = append(lines, "It is still there, but a NoExecute taint of "+c.Name+" will evict it.")
 	}
 	if x.workload.Claim.Policy == nil {
 		lines = append(lines, e.Claim)

@@ -20,13 +20,24 @@ func (x explainer) reported() *result.Reported {
 		return nil
 	}
 	reported := &result.Reported{Conditions: conditions(b), Clusters: x.clusterReports(b)}
-	for _, task := range b.Spec.GracefulEvictionTasks {
+	stored, _ := x.evictions()
+	for _, task := range stored {
 		reported.Evictions = append(reported.Evictions, x.evictionOf(task))
 	}
 	if reported.Conditions == nil && reported.Clusters == nil && reported.Evictions == nil {
 		return nil
 	}
 	return reported
+}
+
+// evictions splits the binding's eviction tasks into those that Karmada has written, and those that it is predicted to.
+func (x explainer) evictions() (stored, predicted []workv1.GracefulEvictionTask) {
+	if x.workload.Binding == nil {
+		return nil, nil
+	}
+	tasks := x.workload.Binding.Spec.GracefulEvictionTasks
+	count := len(tasks) - x.workload.Progress.NewEvictions
+	return tasks[:count], tasks[count:]
 }
 
 // plainReasons are those whose message the scheduler makes of counts and names. Others may pass on any error.

@@ -31,6 +31,7 @@ func Play(
 		Verdict:       result.Passed,
 	}
 	workloads := t.Statuses()
+	troubles := unexplainedTroubles(prepared.Input.Set, t.ExpectedRound().Prediction, s.Steps)
 	for i, step := range s.Steps {
 		followsApply := i > 0 && s.Steps[i-1].Apply != ""
 		report, err := playAndJudge(ctx, t, step, workloads, followsApply, o)
@@ -39,6 +40,9 @@ func Play(
 		}
 		if step.Expect != nil {
 			played.Verdict = worse(played.Verdict, report.Verdict)
+		}
+		if i == 0 {
+			report.Findings = append(report.Findings, troubles...)
 		}
 		deleted := deletedSince(workloads, report.Workloads)
 		workloads = report.Workloads

@@ -15,6 +15,6 @@ func Sweep(ctx context.Context, p *predict.Prediction, o outage.Options) (*resul
 	if err != nil {
 		return nil, err
 	}
-	sweep.Findings = lint.Advisories(p)
+	sweep.Findings = append(unexplainedTroubles(p.Input.Set, p, nil), lint.Advisories(p)...)
 	return sweep, nil
 }

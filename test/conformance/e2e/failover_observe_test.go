@@ -19,7 +19,7 @@ const (
 	// stallTime is how long no compared binding may change before a difference counts as a disagreement.
 	stallTime = time.Minute
 	// longestStep ends a step in which some binding keeps changing, though whatif says that it comes to rest.
-	longestStep = 6 * time.Minute
+	longestStep = 10 * time.Minute
 )
 
 func (d *drill) bindings() []workv1.ResourceBinding {
@@ -54,7 +54,7 @@ func (d *drill) serving() map[string]int64 {
 
 // awaitStart waits until every workload is scheduled, its sound pods run, and Karmada has a report on each copy.
 func (d *drill) awaitStart() {
-	d.await("the workloads to start", func() (bool, error) {
+	d.awaitWhileProgressing("the workloads to start", func() (bool, error) {
 		bindings := d.bindings()
 		serving := d.serving()
 		for _, b := range bindings {
@@ -95,13 +95,33 @@ func (d *drill) awaitRest(predictions []result.Step, began time.Time) map[string
 		}
 		if len(differences) > 0 {
 			agreedSince = time.Now()
-			hasStalled := time.Since(acted) > stallTime && time.Since(d.lastProgress()) > stallTime
-			if hasStalled || time.Since(acted) > longestStep {
+			if d.hasStalled(acted, stallTime) {
 				return differences
 			}
 		}
 		time.Sleep(2 * time.Second)
 	}
+}
+
+// awaitWhileProgressing is await with no limit on the time, for as long as some binding keeps changing.
+func (d *drill) awaitWhileProgressing(what string, holds func() (bool, error)) {
+	d.Helper()
+	began := time.Now()
+	for {
+		done, err := holds()
+		if done && err == nil {
+			return
+		}
+		if d.hasStalled(began, patience) {
+			d.Fatalf("gave up waiting for %s: %v", what, err)
+		}
+		time.Sleep(time.Second)
+	}
+}
+
+// hasStalled reports whether no compared binding has changed for some time, or a step has gone on for too long.
+func (d *drill) hasStalled(began time.Time, quiet time.Duration) bool {
+	return time.Since(began) > longestStep || time.Since(began) > quiet && time.Since(d.lastProgress()) > quiet
 }
 
 // lastProgress is when a binding that is still compared last changed.

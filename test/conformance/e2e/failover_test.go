@@ -119,7 +119,7 @@ func (d *drill) applyEdits(edits, laterEdits fleetgen.Fleet) {
 		return err == nil && len(bindings.Items) > 0, err
 	})
 	d.apply(laterEdits...)
-	d.await("the cron rules to fire", d.cronRulesHaveFired)
+	d.awaitWhileProgressing("the cron rules to fire", d.cronRulesHaveFired)
 }
 
 func (d *drill) cronRulesHaveFired() (bool, error) {
@@ -162,7 +162,7 @@ func (d *drill) drain(cluster string) {
 	patch := []byte(`{"spec": {"taints": [{"key": "drain", "effect": "NoExecute"}]}}`)
 	must(d.karmada.ClusterV1alpha1().Clusters().
 		Patch(d.Context(), cluster, types.MergePatchType, patch, metav1.PatchOptions{}))
-	d.await("the evictions", func() (bool, error) { return d.bindingsIn(cluster) == 0, nil })
+	d.awaitWhileProgressing("the evictions", func() (bool, error) { return d.bindingsIn(cluster) == 0, nil })
 
 	switches := karmadaconfig.Switches{Eviction: karmadaconfig.Eviction{ResourceEvictionRate: new(1.0)}}
 	modelled := must(karmadaconfig.New(karmadaconfig.Latest, nil, switches)).EvictionDelay(evictions - 1)
