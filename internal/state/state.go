@@ -40,6 +40,8 @@ type Progress struct {
 	Tie Tie
 	// Rebalance is true from when a WorkloadRebalancer names the workload until it is scheduled.
 	Rebalance bool
+	// MayMove is true if the state stands for others too, in which the binding has other clusters.
+	MayMove bool
 	// Descheduled has, by cluster, the replicas that the descheduler has taken out, whose pods are still there.
 	Descheduled map[string]int32
 	// Pending counts the pods that were left without a node, in each cluster with known Nodes and unknown Pods.

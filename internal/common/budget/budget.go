@@ -60,6 +60,11 @@ type Budget struct {
 	JointWorkloads, JointMarkings int
 	// Branches is the most states that a scenario carries, and BranchObjects the most objects in all of them.
 	Branches, BranchObjects int
+	// MergedBindings is the most bindings of one workload that are kept apart once one state stands for others.
+	MergedBindings int
+	// MergedPairs is the most pairs of a workload and a cluster for which a round works out what those bindings meet.
+	// RefinedPairs is the most for which it then predicts again with what it has found, up to Refinements times.
+	MergedPairs, RefinedPairs, Refinements int
 	// RepeatsPerInstant stops controllers that undo each other's work from doing so for ever at one time.
 	RepeatsPerInstant int
 	// FailoverHorizon is the simulated time that a sweep gives failover.
@@ -167,6 +172,10 @@ func For(markings int) Budget {
 		JointMarkings:       markings / 8,
 		Branches:            256,
 		BranchObjects:       16_000,
+		MergedBindings:      64,
+		MergedPairs:         markings / 4,
+		RefinedPairs:        markings / 32,
+		Refinements:         2,
 		RepeatsPerInstant:   16,
 		FailoverHorizon:     time.Hour,
 		SweepBranchFactor:   4,
