@@ -95,6 +95,7 @@ func readCronJob(d *document) Object {
 	d.checkContainers("spec.jobTemplate.spec.template.spec.initContainers", job.Template.Spec.InitContainers)
 	pods := &Pods{Count: new(int32(0)), Suspended: true, Labels: job.Template.Labels, Spec: job.Template.Spec}
 	pods.References = d.references()
+	pods.NeverStarts = d.whyNeverStarts()
 	pods.Volumes = len(ClaimNames(&pods.Spec)) > 0
 	if spec.Suspend == nil || !*spec.Suspend {
 		pods.PerJob = (&Pods{Count: job.Parallelism, Completions: job.Completions}).Replicas()

@@ -102,9 +102,9 @@ var fieldTable = map[reflect.Type][]fieldRow{
 		{Modelled, decoded, "serviceAccount serviceAccountName"},
 		{NotModelled, everywhere, "schedulerName schedulingGates schedulingGroup resourceClaims runtimeClassName"},
 		{Modelled, fromContent, "securityContext hostPID hostIPC imagePullSecrets"},
-		{NotModelled, unused, "hostUsers os readinessGates"},
+		{NotModelled, unused, "hostUsers os readinessGates setHostnameAsFQDN"},
 		{NoEffect, unused, `ephemeralContainers restartPolicy terminationGracePeriodSeconds dnsPolicy dnsConfig
-			automountServiceAccountToken shareProcessNamespace hostname hostnameOverride subdomain setHostnameAsFQDN
+			automountServiceAccountToken shareProcessNamespace hostname hostnameOverride subdomain
 			hostAliases enableServiceLinks`},
 	},
 	reflect.TypeFor[corev1.PodSecurityContext](): {

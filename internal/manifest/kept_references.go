@@ -137,7 +137,7 @@ var (
 	keptOfMemberWorkload = keptOfMemberObject.With("spec", MaskOf("replicas"))
 	keptOfMemberJob      = keptOfMemberObject.
 				With("spec", MaskOf("parallelism", "completions")).
-				With("status", FieldMask{"conditions": keptOfConditions})
+				With("status", FieldMask{"conditions": keptOfConditions, "succeeded": nil})
 	keptOfMemberVolume = keptOfMemberObject.With("spec",
 		MaskOf("nodeAffinity", "persistentVolumeReclaimPolicy").With("claimRef", MaskOf("namespace", "name")))
 )

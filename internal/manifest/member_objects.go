@@ -16,6 +16,8 @@ type MemberObject struct {
 	Replicas *int64
 	// Finished is true of a Job that has ended.
 	Finished bool
+	// Remaining is the most pods that a Job still runs at once, if it is known.
+	Remaining *int64
 	// Predicted is true of a copy that a prediction has left, and that no list of the member's objects had.
 	Predicted bool
 	// Autoscaler is set for a HorizontalPodAutoscaler, unless its spec was cut.
@@ -65,8 +67,27 @@ func (d *document) readMemberObject(jsonBuffer *[]byte) Object {
 		var conditions []batchv1.JobCondition
 		d.decoder.DecodeField(d.node("status"), "conditions", &conditions)
 		object.Finished = jobHasEnded(conditions)
+		object.Remaining = d.remainingPods()
 	case "HorizontalPodAutoscaler":
 		object.Autoscaler = d.memberAutoscaler()
 	}
 	return object
+}
+
+// remainingPods returns how many pods a Job's controller still wants, or nil if its counts are not given.
+func (d *document) remainingPods() *int64 {
+	var parallelism, completions *int64
+	var succeeded int64
+	d.decoder.DecodeField(d.node("spec"), "parallelism", &parallelism)
+	d.decoder.DecodeField(d.node("spec"), "completions", &completions)
+	d.decoder.DecodeField(d.node("status"), "succeeded", &succeeded)
+	switch {
+	case parallelism == nil:
+		return nil
+	case completions != nil:
+		return new(min(*parallelism, *completions-succeeded))
+	case succeeded > 0:
+		return new(int64(0)) // without completions, no pod is made once one has succeeded
+	}
+	return parallelism
 }

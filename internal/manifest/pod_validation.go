@@ -52,12 +52,12 @@ func (d *document) decodeSkipped(field string) *corev1.PodSpec {
 // volumes that a controller adds.
 func (d *document) checkPod(field string, pod *corev1.PodSpec, claims []string) *corev1.PodSpec {
 	skipped := d.decodeSkipped(field)
-	oneOf(d, field+".dnsPolicy", skipped.DNSPolicy, "ClusterFirst", "ClusterFirstWithHostNet", "Default", "None")
 	d.checkLabels(field+".nodeSelector", pod.NodeSelector)
 	d.checkPodTolerations(field+".tolerations", pod.Tolerations)
 	d.checkTopologySpread(field+".topologySpreadConstraints", pod.TopologySpreadConstraints)
 	d.checkPodAffinities(field+".affinity", pod.Affinity)
 	d.checkPodSettings(field, pod, skipped)
+	d.checkPodNetwork(field, skipped)
 	var volumes []string
 	for i := range skipped.Volumes {
 		at := item(field+".volumes", i)
@@ -105,13 +105,21 @@ func (d *document) checkPodSettings(field string, pod, skipped *corev1.PodSpec) 
 	if seconds := pod.ActiveDeadlineSeconds; seconds != nil && *seconds < 1 {
 		d.reject(field+".activeDeadlineSeconds", "must be at least 1")
 	}
-	if skipped.DNSPolicy == corev1.DNSNone && (skipped.DNSConfig == nil || len(skipped.DNSConfig.Nameservers) == 0) {
-		d.reject(field+".dnsPolicy", "None needs dnsConfig.nameservers")
+	if len(skipped.EphemeralContainers) > 0 {
+		d.reject(field+".ephemeralContainers", "can be added only to a pod that exists")
+	}
+	if skipped.HostPID && ptr.Deref(skipped.ShareProcessNamespace, false) {
+		d.reject(field+".shareProcessNamespace", "cannot be true together with hostPID")
 	}
 	if context := skipped.SecurityContext; context != nil {
 		d.checkID(field+".securityContext.runAsUser", context.RunAsUser)
 		d.checkID(field+".securityContext.runAsGroup", context.RunAsGroup)
 		d.checkID(field+".securityContext.fsGroup", context.FSGroup)
+		oneOf(d, field+".securityContext.fsGroupChangePolicy", ptr.Deref(context.FSGroupChangePolicy, ""),
+			"Always", "OnRootMismatch")
+		for i := range context.SupplementalGroups {
+			d.checkID(item(field+".securityContext.supplementalGroups", i), &context.SupplementalGroups[i])
+		}
 		d.checkSeccomp(field+".securityContext.seccompProfile", context.SeccompProfile)
 	}
 }
@@ -132,6 +140,10 @@ func (d *document) checkVolume(field string, source *corev1.VolumeSource) {
 		field, files = field+".secret.items", source.Secret.Items
 	case source.PersistentVolumeClaim != nil:
 		d.required(field+".persistentVolumeClaim.claimName", source.PersistentVolumeClaim.ClaimName)
+	case source.DownwardAPI != nil:
+		for i, file := range source.DownwardAPI.Items {
+			d.checkDownwardFile(item(field+".downwardAPI.items", i), file)
+		}
 	case source.HostPath != nil:
 		d.required(field+".hostPath.path", source.HostPath.Path)
 		oneOf(d, field+".hostPath.type", ptr.Deref(source.HostPath.Type, ""),
@@ -141,6 +153,18 @@ func (d *document) checkVolume(field string, source *corev1.VolumeSource) {
 		d.required(item(field, i)+".key", file.Key)
 		d.required(item(field, i)+".path", file.Path)
 		d.checkRelativePath(item(field, i)+".path", file.Path)
+	}
+}
+
+// checkDownwardFile takes fewer fields than a variable can have: only those of the pod's metadata.
+func (d *document) checkDownwardFile(field string, file corev1.DownwardAPIVolumeFile) {
+	d.required(field+".path", file.Path)
+	d.checkRelativePath(field+".path", file.Path)
+	d.requireOneSource(field, &corev1.EnvVarSource{FieldRef: file.FieldRef, ResourceFieldRef: file.ResourceFieldRef},
+		"fieldRef and resourceFieldRef")
+	if ref := file.FieldRef; ref != nil && !strings.HasSuffix(ref.FieldPath, "']") {
+		oneOf(d, field+".fieldRef.fieldPath", ref.FieldPath,
+			"metadata.name", "metadata.namespace", "metadata.uid", "metadata.labels", "metadata.annotations")
 	}
 }
 

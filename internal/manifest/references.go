@@ -16,6 +16,8 @@ type Reference struct {
 	DataKey string
 	// ToPull marks an image pull secret. A pod starts without it if its images are public.
 	ToPull bool
+	// Unmounted marks a volume that no container mounts. The kubelet skips it, so a running pod does not prove it there.
+	Unmounted bool
 }
 
 // In returns the object that a pod in some namespace refers to.
@@ -35,19 +37,18 @@ type referenceSite struct {
 	kind, nameField string
 }
 
-var podReferenceSites = []referenceSite{
-	{nil, "PriorityClass", "priorityClassName"},
-	{[]string{"volumes", "configMap"}, "ConfigMap", "name"},
-	{[]string{"volumes", "secret"}, "Secret", "secretName"},
-	{[]string{"volumes", "persistentVolumeClaim"}, "PersistentVolumeClaim", "claimName"},
-	{[]string{"volumes", "projected", "sources", "configMap"}, "ConfigMap", "name"},
-	{[]string{"volumes", "projected", "sources", "secret"}, "Secret", "name"},
-	{[]string{"volumes", "csi", "nodePublishSecretRef"}, "Secret", "name"},
-	{[]string{"volumes", "azureFile"}, "Secret", "secretName"},
-	{[]string{"volumes", "cephfs", "secretRef"}, "Secret", "name"},
-	{[]string{"volumes", "flexVolume", "secretRef"}, "Secret", "name"},
-	{[]string{"volumes", "iscsi", "secretRef"}, "Secret", "name"},
-	{[]string{"volumes", "rbd", "secretRef"}, "Secret", "name"},
+var volumeReferenceSites = []referenceSite{
+	{[]string{"configMap"}, "ConfigMap", "name"},
+	{[]string{"secret"}, "Secret", "secretName"},
+	{[]string{"persistentVolumeClaim"}, "PersistentVolumeClaim", "claimName"},
+	{[]string{"projected", "sources", "configMap"}, "ConfigMap", "name"},
+	{[]string{"projected", "sources", "secret"}, "Secret", "name"},
+	{[]string{"csi", "nodePublishSecretRef"}, "Secret", "name"},
+	{[]string{"azureFile"}, "Secret", "secretName"},
+	{[]string{"cephfs", "secretRef"}, "Secret", "name"},
+	{[]string{"flexVolume", "secretRef"}, "Secret", "name"},
+	{[]string{"iscsi", "secretRef"}, "Secret", "name"},
+	{[]string{"rbd", "secretRef"}, "Secret", "name"},
 }
 
 var containerReferenceSites = []referenceSite{
@@ -68,11 +69,12 @@ func (d *document) references() []Reference {
 			break
 		}
 	}
-	found.addSites(spec, podReferenceSites)
-	for _, field := range []string{"initContainers", "containers"} {
-		for _, container := range itemsOf(yamldoc.Child(spec, field)) {
-			found.addSites(container, containerReferenceSites)
-		}
+	found.add(Reference{Kind: "PriorityClass", Name: yamldoc.Text(yamldoc.Child(spec, "priorityClassName"))})
+	for _, volume := range itemsOf(yamldoc.Child(spec, "volumes")) {
+		found.addVolume(volume, spec)
+	}
+	for _, container := range containersOf(spec) {
+		found.addSites(container, containerReferenceSites)
 	}
 	for _, secret := range itemsOf(yamldoc.Child(spec, "imagePullSecrets")) {
 		found.add(Reference{Kind: "Secret", Name: yamldoc.Text(yamldoc.Child(secret, "name")), ToPull: true})
@@ -101,6 +103,34 @@ func (l *referenceList) add(r Reference) {
 	if r.Name != "" && !slices.Contains(*l, r) {
 		*l = append(*l, r)
 	}
+}
+
+func (l *referenceList) addVolume(volume, spec *yamldoc.Node) {
+	var ofVolume referenceList
+	ofVolume.addSites(volume, volumeReferenceSites)
+	for _, r := range ofVolume {
+		// The scheduler waits for a claim whether or not it is mounted.
+		r.Unmounted = r.Kind != "PersistentVolumeClaim" && !isMounted(yamldoc.Text(yamldoc.Child(volume, "name")), spec)
+		l.add(r)
+	}
+}
+
+// isMounted reports whether any container of a pod mounts a volume.
+func isMounted(volume string, spec *yamldoc.Node) bool {
+	isIt := func(mount *yamldoc.Node) bool { return yamldoc.Text(yamldoc.Child(mount, "name")) == volume }
+	return slices.ContainsFunc(containersOf(spec), func(container *yamldoc.Node) bool {
+		return slices.ContainsFunc(itemsOf(yamldoc.Child(container, "volumeMounts")), isIt)
+	})
+}
+
+// containersOf returns a pod's containers, the init containers first.
+func containersOf(spec *yamldoc.Node) []*yamldoc.Node {
+	initContainers := itemsOf(yamldoc.Child(spec, "initContainers"))
+	containers := itemsOf(yamldoc.Child(spec, "containers"))
+	if initContainers == nil {
+		return containers
+	}
+	return slices.Concat(initContainers, containers)
 }
 
 func (l *referenceList) addSites(from *yamldoc.Node, sites []referenceSite) {

@@ -59,6 +59,8 @@ type Pods struct {
 	Spec     corev1.PodSpec
 	// References has the objects without which the pods cannot start.
 	References []Reference
+	// NeverStarts says what in the template keeps any kubelet from running the pods.
+	NeverStarts string
 	// Volumes is true if the pods need persistent volumes.
 	Volumes bool
 	// ClaimTemplates has a StatefulSet's volumeClaimTemplates, and FirstOrdinal is its ordinals.start.
@@ -172,6 +174,7 @@ func (d *document) workload(pods *Pods, template *corev1.PodTemplateSpec) Object
 	pods.Labels = template.Labels
 	pods.Spec = template.Spec
 	pods.References = d.references()
+	pods.NeverStarts = d.whyNeverStarts()
 	isClaim := func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil }
 	if slices.ContainsFunc(pods.Spec.Volumes, isClaim) {
 		pods.Volumes = true

@@ -61,6 +61,7 @@ func (d *document) checkStatefulSet(spec *appsv1.StatefulSetSpec) {
 		d.checkClaim(item("spec.volumeClaimTemplates", i)+".spec", &spec.VolumeClaimTemplates[i].Spec)
 	}
 	d.checkController(spec.Selector, &spec.Template, claims)
+	d.checkHostName("spec.serviceName", spec.ServiceName) // it becomes each pod's subdomain
 	if spec.Ordinals != nil {
 		d.notNegative("spec.ordinals.start", &spec.Ordinals.Start)
 	}
@@ -221,6 +222,13 @@ func (d *document) checkJobSpec(field string, spec *batchv1.JobSpec) {
 	oneOf(d, field+".template.spec.restartPolicy", pod.RestartPolicy, "Never", "OnFailure")
 	if spec.PodFailurePolicy != nil && pod.RestartPolicy == corev1.RestartPolicyOnFailure {
 		d.reject(field+".template.spec.restartPolicy", "must be Never when there is a podFailurePolicy")
+	}
+	oneOf(d, field+".podReplacementPolicy", ptr.Deref(spec.PodReplacementPolicy, ""), "TerminatingOrFailed", "Failed")
+	if spec.SuccessPolicy != nil && mode != batchv1.IndexedCompletion {
+		d.reject(field+".successPolicy", "needs completionMode: Indexed")
+	}
+	if spec.MaxFailedIndexes != nil && spec.BackoffLimitPerIndex == nil {
+		d.reject(field+".maxFailedIndexes", "needs backoffLimitPerIndex")
 	}
 	if spec.BackoffLimitPerIndex != nil && mode != batchv1.IndexedCompletion {
 		d.reject(field+".backoffLimitPerIndex", "needs completionMode: Indexed")

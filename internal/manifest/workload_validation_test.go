@@ -77,6 +77,8 @@ func TestWorkloadValidation(t *testing.T) {
 	const (
 		pod  = "spec.template.spec."
 		main = pod + "containers[0]."
+
+		tolerations = "tolerations: [{key: k, operator: Exists}]"
 	)
 	type fault struct {
 		line  int
@@ -110,10 +112,25 @@ func TestWorkloadValidation(t *testing.T) {
 			fault{16, main + "env[0].valueFrom.secretKeyRef.key"},
 		},
 		{
-			validDeployment, "tolerations: [{key: k, operator: Exists}]",
+			validDeployment, tolerations,
 			"affinity: {podAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{podAffinityTerm: {topologyKey: k}}]}}",
 			fault{11, pod + "affinity.podAffinity.preferredDuringSchedulingIgnoredDuringExecution[0].weight"},
 		},
+		{validDeployment, tolerations, "hostname: Web_1", fault{11, pod + "hostname"}},
+		{validDeployment, tolerations, "subdomain: a.b", fault{11, pod + "subdomain"}},
+		{validDeployment, tolerations, "hostAliases: [{ip: db}]", fault{11, pod + "hostAliases[0].ip"}},
+		{validDeployment, tolerations, "dnsConfig: {nameservers: [dns]}", fault{11, pod + "dnsConfig.nameservers[0]"}},
+		{validDeployment, tolerations, "ephemeralContainers: [{name: e}]", fault{11, pod + "ephemeralContainers"}},
+		{
+			validDeployment, "configMap: {name: c}", "downwardAPI: {items: [{path: p, fieldRef: {fieldPath: spec.nodeName}}]}",
+			fault{10, pod + "volumes[0].downwardAPI.items[0].fieldRef.fieldPath"},
+		},
+		{
+			validStatefulSet, "{containers", "{hostPID: true, shareProcessNamespace: true, containers",
+			fault{9, pod + "shareProcessNamespace"},
+		},
+		{validStatefulSet, "  selector", "  serviceName: db.shop\n  selector", fault{5, "spec.serviceName"}},
+		{validCronJob, "{template", "{maxFailedIndexes: 1, template", fault{6, "spec.jobTemplate.spec.maxFailedIndexes"}},
 		{validService, "name: b, ", "", fault{4, "spec.ports[1].name"}},
 		{validService, "{ports", "{type: LoadBalancer, clusterIP: None, ports", fault{4, "spec.clusterIP"}},
 		{validConfigMap, `"80"`, "80", fault{4, "data.PORT"}},

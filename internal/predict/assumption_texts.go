@@ -57,8 +57,9 @@ var assumptionTexts = map[AssumptionCode]string{
 		"a change shows only in the fields that a snapshot keeps",
 	OnlyRequestsRoll: "Where the state has a binding and not its template, " +
 		"only a change of requests is seen as a rollout",
-	StuckPodsTakeNoRoom: "Pods that lack a ConfigMap or a Secret take no room here; really they wait on a node",
-	VolumesAnywhere:     "Persistent volumes that are not in the input can be attached on any node",
+	StuckPodsTakeNoRoom: "In a rollout or an ordered StatefulSet, pods that lack a ConfigMap or a Secret take no room " +
+		"here; really the first of them wait on nodes",
+	VolumesAnywhere: "Persistent volumes that are not in the input can be attached on any node",
 	InjectedAlike: "The running pods of SUBJECT have more than their template, such as an injected sidecar, " +
 		"toleration or label. New pods in the same cluster get that too",
 	DocumentsSkipped: "Skipped as not Kubernetes objects: SUBJECT",

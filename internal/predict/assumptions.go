@@ -90,7 +90,7 @@ func (p *Prediction) Assumptions() Assumptions {
 		return w.Template != nil && w.Existing != nil && !w.Header.Stored && w.Header.Before == nil
 	})
 	add(VolumesAnywhere, p.anyPods(func(pods *manifest.Pods) bool { return pods.Volumes }))
-	addIfAny(StuckPodsTakeNoRoom, (*resolve.Workload).WaitsOnNodes)
+	addIfAny(StuckPodsTakeNoRoom, (*resolve.Workload).WaitsOffNodes)
 	if injected := p.injectedWorkloads(); injected != nil {
 		list = append(list, Assumption{InjectedAlike, result.Enumerate(injected, "workloads")})
 	}

@@ -28,13 +28,15 @@ func (p *Prediction) CopyPods(final FinalMarking) map[control.Copy]control.CopyP
 	all := map[control.Copy]control.CopyPods{}
 	for _, w := range p.Fleet.Workloads {
 		for _, target := range bindings[w.Index].Targets {
-			pending := sorter.pending(w, target.Cluster)
+			unplaced := sorter.pending(w, target.Cluster)
+			pending := max(unplaced, podsThatCannotStart(w, target.Cluster, bindings[w.Index]))
 			replicas := w.Effective(target.Cluster, target.Replicas, true)
 			if pending == 0 && replicas == int64(target.Replicas) && !autoscaled[w.Key] {
 				continue
 			}
 			c := p.Fleet.Clusters[target.Cluster]
-			pods := sorter.sortPending(w, c, pending)
+			pods := sorter.sortPending(w, c, unplaced)
+			pods.Starting += pending - unplaced
 			pods.Replicas = replicas
 			pods.Ready = running(w, c.ID, target.Replicas, true, pending)
 			if autoscaled[w.Key] {
@@ -58,7 +60,7 @@ type podSorter struct {
 // pending counts the pods that neither preemption nor new nodes help. That is known exactly only for the expected run.
 func (s podSorter) pending(w *resolve.Workload, cluster policy.ClusterID) int64 {
 	if s.isExpected {
-		return s.prediction.Pending(w, cluster)
+		return s.prediction.pods.Pending(w, cluster)
 	}
 	return min(s.final.Pending(w, cluster), s.prediction.MaxPending(w, cluster))
 }

@@ -88,11 +88,20 @@ func (f FinalMarking) Pending(w *resolve.Workload, cluster policy.ClusterID) int
 	return f.marking.PendingOf(w, cluster)
 }
 
+// Starting returns a workload's pods that have a node in a cluster, and lack a ConfigMap or a Secret to start there.
+func (f FinalMarking) Starting(w *resolve.Workload, cluster policy.ClusterID, o *policy.Outcome) int64 {
+	stuck := podsThatCannotStart(w, cluster, o)
+	if stuck == 0 {
+		return 0
+	}
+	return max(0, stuck-f.Pending(w, cluster)-f.heldByClaims(w, f.fleet.Clusters[cluster]))
+}
+
 // heldByClaims counts a workload's pods that have a node in the net, where all its pods are alike, and that their own
 // claims leave pending.
 func (f FinalMarking) heldByClaims(w *resolve.Workload, c *resolve.Cluster) int64 {
 	if volumes := c.Start.Volumes[w]; volumes == nil || volumes.Ordinals == nil {
 		return 0
 	}
-	return max(0, f.prediction.Pending(w, c.ID)-f.Pending(w, c.ID))
+	return max(0, f.prediction.pods.Pending(w, c.ID)-f.Pending(w, c.ID))
 }

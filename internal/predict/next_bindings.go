@@ -74,6 +74,7 @@ func (b *stateBuilder) binding(w *resolve.Workload) (*manifest.Binding, state.Pr
 		progress.NoFit = outcome.Message
 	}
 	progress.Pending = b.unlistedPending(w, outcome)
+	progress.Starting = b.startingPods(w, outcome)
 	if b.final.keepsTies && progress.Tie == state.TieOpen {
 		progress.Tie = tieOf(w, outcome)
 	}
@@ -120,6 +121,20 @@ func (b *stateBuilder) unlistedPending(w *resolve.Workload, outcome *policy.Outc
 		pending[c.Name] = count
 	}
 	return pending
+}
+
+// startingPods counts, by cluster, a workload's pods that wait on their nodes.
+func (b *stateBuilder) startingPods(w *resolve.Workload, outcome *policy.Outcome) map[string]int64 {
+	if w.Needs == nil {
+		return nil
+	}
+	starting := map[string]int64{}
+	for _, target := range outcome.Targets {
+		if count := b.final.Starting(w, target.Cluster, outcome); count > 0 {
+			starting[b.fleet.Clusters[target.Cluster].Name] = count
+		}
+	}
+	return starting
 }
 
 func bindingToEdit(w *resolve.Workload) *manifest.Binding {

@@ -13,7 +13,15 @@ import (
 
 // Pending returns a workload's pods that the expected run leaves pending in a cluster.
 func (p *Prediction) Pending(w *resolve.Workload, cluster policy.ClusterID) int64 {
-	return p.pods.Pending(w, cluster)
+	return max(p.pods.Pending(w, cluster), podsThatCannotStart(w, cluster, p.Expected(w)))
+}
+
+// podsThatCannotStart counts a workload's pods that an outcome leaves in a cluster without a ConfigMap or a Secret.
+func podsThatCannotStart(w *resolve.Workload, cluster policy.ClusterID, o *policy.Outcome) int64 {
+	if w.Needs == nil {
+		return 0
+	}
+	return w.PodsThatCannotStart(w.PodChangeIn(cluster, o))
 }
 
 // MaxPending bounds a workload's pods that can be left pending in a cluster: for lack of room, in a stalled rollout, or
@@ -119,6 +127,9 @@ func (p *Prediction) PendingRefused(w *resolve.Workload, c *resolve.Cluster) boo
 // WhyPending says what the pods lack that the expected run leaves pending in a cluster.
 func (p *Prediction) WhyPending(w *resolve.Workload, cluster policy.ClusterID) string {
 	c, final := p.Fleet.Clusters[cluster], p.expected.Marking
+	if podsThatCannotStart(w, cluster, p.Expected(w)) > p.pods.Pending(w, cluster) {
+		return w.Works.For(cluster).CannotStart
+	}
 	if why := p.pods.WhyPending(w, cluster); why != "" {
 		return c.Start.WithInjected(why, w)
 	}

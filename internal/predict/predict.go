@@ -42,6 +42,8 @@ type Options struct {
 	Restarted bool
 	// AlreadyApplied is true if the manifests may have made the members' pods, even those without a binding.
 	AlreadyApplied bool
+	// UnderFullLoad has each member's autoscaler ask for its maxReplicas.
+	UnderFullLoad bool
 	// Latency may be nil.
 	Latency *latency.Table
 	// ScaleUpNodes has, by cluster name, the nodes that an autoscaler can add.
@@ -79,6 +81,7 @@ func Prepare(ctx context.Context, input *state.State, options Options) (*Prepare
 		Budget:         options.Budget,
 		Restarted:      options.Restarted || p.upper != nil,
 		AlreadyApplied: options.AlreadyApplied,
+		UnderFullLoad:  options.UnderFullLoad,
 		Latency:        options.Latency,
 		ScaleUpNodes:   options.ScaleUpNodes,
 		Provided:       options.Provided,

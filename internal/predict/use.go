@@ -48,11 +48,21 @@ func (p *Prediction) ClusterUse() []result.ClusterUse {
 	for _, c := range p.Fleet.Clusters {
 		if !c.View.Missing {
 			use := result.ClusterUse{Name: c.Name, Ready: c.Ready(), Resources: p.resourceUse(c)}
-			use.Pending = p.pods.AllPending(c)
+			use.Pending = p.pods.AllPending(c) + p.waitingOnNodes(c)
 			uses = append(uses, use)
 		}
 	}
 	return uses
+}
+
+// waitingOnNodes counts the pods that get a node in the expected run, and cannot start there.
+func (p *Prediction) waitingOnNodes(c *resolve.Cluster) (pods int64) {
+	for _, w := range p.Fleet.Workloads {
+		if w.Needs != nil {
+			pods += p.Pending(w, c.ID) - p.pods.Pending(w, c.ID)
+		}
+	}
+	return pods
 }
 
 func (p *Prediction) resourceUse(c *resolve.Cluster) []result.ResourceUse {

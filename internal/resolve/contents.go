@@ -35,7 +35,7 @@ type contents struct {
 	listed map[manifest.Key]bool
 	// sent is as in Sent.
 	sent map[manifest.Key]bool
-	// inUse returns what running pods refer to, and their namespaces.
+	// inUse returns what running pods refer to, and their namespaces. It is false of what none of them mounts or reads.
 	inUse func() map[manifest.Key]bool
 }
 
@@ -101,13 +101,20 @@ func (c *contents) hasItsOwn(key manifest.Key) bool {
 	return object != nil && object.Head().Labels[managedLabel] != "true"
 }
 
+// isProved reports whether pods run with an object as some new ones need to.
+func (c *contents) isProved(needed neededObject) bool {
+	isRead, isNamed := c.inUse()[needed.delivery.Key]
+	return isRead || isNamed && needed.reference.Unmounted
+}
+
 // objectsInUse returns what the pods that run in a cluster prove to be there.
 func (c *Cluster) objectsInUse() map[manifest.Key]bool {
 	inUse := map[manifest.Key]bool{}
 	add := func(namespace string, references []manifest.Reference) {
 		inUse[manifest.Key{Kind: "Namespace", Name: namespace}] = true
 		for _, r := range references {
-			inUse[r.In(namespace)] = true
+			key := r.In(namespace)
+			inUse[key] = inUse[key] || !r.Unmounted
 		}
 	}
 	for _, group := range c.pods {
@@ -126,7 +133,7 @@ func (c *Cluster) objectsInUse() map[manifest.Key]bool {
 // RunsPodsOf reports whether some of a workload's pods run in the cluster at the start.
 func (c *Cluster) RunsPodsOf(w *Workload) bool {
 	existing := w.Existing[c.ID]
-	if existing == nil || existing.Pods <= c.Start.Load.Pending.Of(w.OldPod()) {
+	if existing == nil || existing.Pods <= existing.Unstarted {
 		return false
 	}
 	example := c.Start.Examples[w.OldPod()]

@@ -27,6 +27,10 @@ func (c *copies) setCounts(ctx context.Context, autoscalers autoscalersByCluster
 		work, autoscaler := w.Works.For(id), autoscalers[id]
 		work.Retains = f.retainsIn(ctx, w.Template, f.Overrides, id)
 		work.Autoscaler = autoscaler.after
+		if f.Config.UnderFullLoad && work.MayScaleUp() {
+			work.Autoscaler = new(*work.Autoscaler)
+			work.Autoscaler.Min = work.Autoscaler.Max
+		}
 		if existing := c.existing[id]; existing != nil {
 			if existing.Bound {
 				existing.setCount(c.countAtStart(ctx, id, autoscaler.before))

@@ -46,6 +46,8 @@ type Config struct {
 	Restarted bool
 	// AlreadyApplied is true if the manifests may have made the members' pods, even those without a binding.
 	AlreadyApplied bool
+	// UnderFullLoad has each member's autoscaler ask for its maxReplicas.
+	UnderFullLoad bool
 	// Latency may be nil.
 	Latency *latency.Table
 	// ScaleUpNodes has, by cluster name, the nodes that an autoscaler can add.

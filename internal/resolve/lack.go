@@ -163,7 +163,7 @@ func (l *lackFinder) lackOf(w *Workload, needed neededObject, c *Cluster) Lack {
 		return l.lackOfKey(w, needed, c)
 	case wasSent && (d.Preserved() || d.Key.Kind == "Namespace" && d.Own == nil), l.isMadeIn(d.Key, c):
 		return NotLacking
-	case !wasSent && !onceSent && l.isKnownIn(c, d.Key):
+	case !wasSent && !onceSent && l.isKnownIn(c, needed):
 		return NotLacking
 	case ever:
 		return SentInSomeRuns
@@ -174,11 +174,11 @@ func (l *lackFinder) lackOf(w *Workload, needed neededObject, c *Cluster) Lack {
 }
 
 // isKnownIn reports whether the member's objects include one or, if they are not listed, running pods refer to it.
-func (l *lackFinder) isKnownIn(c *Cluster, key manifest.Key) bool {
-	if l.isListedIn(c, key) {
+func (l *lackFinder) isKnownIn(c *Cluster, needed neededObject) bool {
+	if key := needed.delivery.Key; l.isListedIn(c, key) {
 		return c.contents.objects[key] != nil
 	}
-	return c.contents.inUse()[key]
+	return c.contents.isProved(needed)
 }
 
 func (l *lackFinder) isListedIn(c *Cluster, key manifest.Key) bool {
@@ -197,7 +197,7 @@ func (l *lackFinder) lackOfUnsent(w *Workload, needed neededObject, c *Cluster) 
 	d := needed.delivery
 	listed := l.isListedIn(c, d.Key)
 	switch {
-	case needed.maybeSent && l.runsWith(w, d.Key), needed.maybeSent && l.makers[d.Key] != nil:
+	case needed.maybeSent && l.runsWith(w, needed), needed.maybeSent && l.makers[d.Key] != nil:
 		return NotLacking // the control plane has it, or makes it
 	case needed.maybeSent, d.Key.Kind == "Namespace" && !d.Exists():
 		return Unheard
@@ -214,10 +214,10 @@ func (l *lackFinder) lackOfUnsent(w *Workload, needed neededObject, c *Cluster) 
 }
 
 // runsWith reports whether a workload runs in some cluster in which an object is in use.
-func (l *lackFinder) runsWith(w *Workload, key manifest.Key) bool {
+func (l *lackFinder) runsWith(w *Workload, needed neededObject) bool {
 	for id := range w.Existing {
 		c := l.fleet.Clusters[id]
-		if c.RunsPodsOf(w) && (w.storedVersion() == nil || c.contents.inUse()[key]) {
+		if c.RunsPodsOf(w) && (w.storedVersion() == nil || c.contents.isProved(needed)) {
 			return true
 		}
 	}

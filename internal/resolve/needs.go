@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -75,11 +76,19 @@ func (w *Workload) LacksIn(cluster policy.ClusterID, targeted Targeting) bool {
 	return false
 }
 
-// WaitsOnNodes reports whether some of a workload's pods can get a node, and then lack what they read.
-func (w *Workload) WaitsOnNodes() bool {
-	return slices.ContainsFunc(w.Needs, func(n Need) bool {
-		return n.Lack.Certain() && !n.Reference.ToPull && (n.Reference.Kind == "ConfigMap" || n.Reference.Kind == "Secret")
-	})
+// isReadOnNode is true of what a pod is created and scheduled without. The kubelet then waits for it.
+func (n *Need) isReadOnNode() bool {
+	return n.Reference.Kind == "ConfigMap" || n.Reference.Kind == "Secret"
+}
+
+// WaitsOffNodes reports whether some of a workload's pods are given no node, though they would get one and wait there.
+func (w *Workload) WaitsOffNodes() bool {
+	for _, work := range w.Works.special {
+		if work.CannotStart != "" && work.Class.Refused() {
+			return true
+		}
+	}
+	return false
 }
 
 // resolveNeeds finds what each workload's pods lack in each cluster that they can go to, and where they break Pod
@@ -157,6 +166,7 @@ func (w *Workload) makesPodsIn(cluster policy.ClusterID) bool {
 
 // withNeed adds a cluster to the need that says the same, or else to a new one.
 func withNeed(needs []Need, need Need, cluster policy.ClusterID) []Need {
+	need.Reference.Unmounted = false
 	if need.Lack != KeyMissing {
 		need.Reference.DataKey = ""
 	}
@@ -198,6 +208,7 @@ func (f *Fleet) referencesOf(ctx context.Context, w *Workload, pods *manifest.Po
 // Classes are numbered in order of first use, so this goes in turn.
 func (f *Fleet) refuseWhatCannotStart() {
 	for _, w := range f.Workloads {
+		f.refuseBrokenTemplates(w)
 		for _, breach := range w.BrokenSecurity {
 			f.refuse(w, f.Clusters[breach.Cluster], breach.Reason)
 		}
@@ -209,13 +220,38 @@ func (f *Fleet) refuseWhatCannotStart() {
 	}
 }
 
+func (f *Fleet) refuseBrokenTemplates(w *Workload) {
+	usual := w.Works.usual.Pods
+	if usual == nil || usual.NeverStarts == "" && w.Works.special == nil {
+		return
+	}
+	for _, id := range w.FeasibleClusters {
+		if pods := w.Works.For(id).Pods; pods != nil && pods.NeverStarts != "" && w.makesPodsIn(id) {
+			f.refuse(w, f.Clusters[id], pods.NeverStarts)
+		}
+	}
+}
+
 func (f *Fleet) refuseForLackOf(w *Workload, need *Need) {
 	reason := "they need " + need.Subject() + ", which the cluster does not have"
 	for _, id := range need.Clusters {
-		if !w.Works.For(id).Idle {
+		if w.Works.For(id).Idle {
+			continue
+		}
+		if need.isReadOnNode() {
+			w.Works.edit(id, func(work *Work) { work.CannotStart = cmp.Or(work.CannotStart, reason) })
+		}
+		if !need.isReadOnNode() || !w.createsPodsAtOnce(id) {
 			f.refuse(w, f.Clusters[id], reason)
 		}
 	}
+}
+
+// createsPodsAtOnce is false if a cluster makes a workload's next pods only as the earlier ones become ready, or only
+// on a schedule.
+func (w *Workload) createsPodsAtOnce(cluster policy.ClusterID) bool {
+	pods, existing := w.Works.For(cluster).Pods, w.Existing[cluster]
+	return !pods.Update.Ordered && pods.PerJob == 0 && (existing == nil || !existing.Rolled)
 }
 
 // refuse keeps a workload's new pods from running in a cluster. Those that run already go on.

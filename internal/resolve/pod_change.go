@@ -14,6 +14,8 @@ type ExistingPods struct {
 	Template *manifest.Pods
 	// Replicas is what the member was last told to run, and Pods how many pods there are for that.
 	Replicas, Pods int64
+	// Unstarted is how many of those pods have yet to start, on a node or not.
+	Unstarted int64
 	// Sent is the count that Karmada last sent, from which the member's own can differ.
 	Sent int64
 	// Rolled is true if the pod template changes, so that every pod is made anew.
@@ -138,4 +140,17 @@ func (w *Workload) PodChanges(o *policy.Outcome) []PodChange {
 		}
 	}
 	return slices.DeleteFunc(changes, PodChange.None)
+}
+
+// PodsThatCannotStart counts the pods in a cluster that lack a ConfigMap or a Secret after a change.
+// Those that have started go on without it.
+func (w *Workload) PodsThatCannotStart(change PodChange) int64 {
+	if w.Works.For(change.Cluster).CannotStart == "" {
+		return 0
+	}
+	pods := change.Add
+	if existing := w.Existing[change.Cluster]; existing != nil {
+		pods += max(0, existing.Unstarted-change.Remove) // a controller removes those first
+	}
+	return pods
 }

@@ -27,6 +27,7 @@ func (o *occupier) placeResidents() {
 		default:
 			o.inferPodPlacement(w.OldPod(), existing, w.Progress.Pending[c.Name])
 		}
+		existing.Unstarted = min(existing.Pods, o.unstartedPods(w))
 		// Its pods stay where they are and keep their ID, but they are made anew.
 		if work := w.Works.For(c.ID); c.PodsKnown && existing.Rolled && !existing.Replaced && work.Withheld == "" {
 			o.start.Examples[w.OldPod()] = o.predictedPod(w)
@@ -35,6 +36,20 @@ func (o *occupier) placeResidents() {
 	if !c.Member.Pool && !c.PodsKnown {
 		o.spreadRemainingUse()
 	}
+}
+
+// unstartedPods counts a workload's pods that wait for a node, or wait on one.
+func (o *occupier) unstartedPods(w *Workload) int64 {
+	count := o.start.Assignments[PodsOnNode{w.OldPod(), NoNode}] + w.Progress.Starting[o.cluster.Name]
+	for _, group := range o.podsOf(w) {
+		if !group.Pod.Starting || group.Pod.Spec.NodeName == "" {
+			continue
+		}
+		if _, predicted := o.fleet.State.PodCounts[group.Pod.Key]; !predicted {
+			count += group.Count
+		}
+	}
+	return count
 }
 
 // keepEarlierAdmission gives running pods the class that they were admitted with, since a new quota or limit range
@@ -106,7 +121,9 @@ func (o *occupier) placeKnownPods(w *Workload, pods []PodGroup) {
 		o.start.Load.Leaving = append(o.start.Load.Leaving, PodCount{old, -missing})
 		o.start.MayLeave[old] = true
 	case w.Key.Kind == "Job" || manifest.PodPath(w.Key.Group, w.Key.Kind) == nil:
-		existing.Pods -= missing // some have finished, or an operator owns them
+		wanted := min(missing, w.podsYetToCreate(c.ID, countPods(pods)))
+		existing.Pods -= missing - wanted // the others have finished, or an operator owns them
+		o.assign(PodsOnNode{old, NoNode}, wanted)
 	default:
 		o.assign(PodsOnNode{old, NoNode}, missing)
 	}
@@ -125,6 +142,15 @@ func (o *occupier) placeKnownPods(w *Workload, pods []PodGroup) {
 		}
 		o.assign(PodsOnNode{old, int32(node)}, group.Count)
 	}
+}
+
+// podsYetToCreate returns how many more pods than some a member's Job wants. Only the member's own object tells that.
+func (w *Workload) podsYetToCreate(cluster policy.ClusterID, listed int64) int64 {
+	job := w.inMembers[cluster]
+	if job == nil || job.Remaining == nil {
+		return 0
+	}
+	return max(0, *job.Remaining-listed)
 }
 
 // countOwnLabels lets other pods' rules see the labels that only some of a workload's pods have, such as role=primary.

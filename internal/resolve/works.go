@@ -41,6 +41,8 @@ type Work struct {
 	Retains bool
 	// NotStarted is true of a Deployment that is paused before it has had pods.
 	NotStarted bool
+	// CannotStart says what the pods lack, if they are created and scheduled without it, and then wait on their nodes.
+	CannotStart string
 	// Idle is true if the replicas have no pods, as in a suspended Job.
 	Idle bool
 }
@@ -59,6 +61,11 @@ func (w Work) Replicas(share int32, isTarget bool) int64 {
 		return w.Autoscaler.Limit(ptr.Deref(w.Retained, sent))
 	}
 	return max(sent, w.Autoscaler.Limit(sent))
+}
+
+// MayScaleUp reports whether load can raise the member's count for good. Without retention, Karmada undoes that.
+func (w *Work) MayScaleUp() bool {
+	return w.Retains && w.Autoscaler != nil && w.Autoscaler.Min < w.Autoscaler.Max
 }
 
 // FollowsShare reports whether the member's copy ends with just its share.

@@ -46,6 +46,8 @@ type Progress struct {
 	Descheduled map[string]int32
 	// Pending counts the pods that were left without a node, in each cluster with known Nodes and unknown Pods.
 	Pending map[string]int64
+	// Starting counts, by cluster, the pods that were left on a node without a ConfigMap or a Secret that they need.
+	Starting map[string]int64
 }
 
 // CopyIsGone reports whether an earlier scheduling has removed the pods of a task that is still in the binding.

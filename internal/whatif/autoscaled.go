@@ -162,7 +162,11 @@ func shortages(ctx context.Context, p *predict.Prediction) ([]shortage, error) {
 		found = append(found, confirmed...)
 	}
 	atMaximum, err := tryCounts(ctx, p, finding.AutoscalerMaximum, s.maximums, nil)
-	return append(found, atMaximum...), err
+	if err != nil {
+		return nil, err
+	}
+	inMembers, err := tryMemberMaximums(ctx, p)
+	return slices.Concat(found, atMaximum, inMembers), err
 }
 
 // tryCounts predicts the fleet with the tried workloads at their counts and the others at theirs.
@@ -190,7 +194,11 @@ func tryCounts(
 	if err != nil {
 		return nil, err
 	}
-	var found []shortage
+	return shortagesIn(scaled, rule, tried), nil
+}
+
+// shortagesIn returns those of the tried workloads that do not run in full in a prediction at their counts.
+func shortagesIn(scaled *predict.Prediction, rule finding.Rule, tried autoscaledCounts) (found []shortage) {
 	for _, w := range scaled.Fleet.Workloads {
 		count, isTried := tried[w.Key]
 		if !isTried {
@@ -200,7 +208,7 @@ func tryCounts(
 			found = append(found, shortage{rule: rule, workload: w, count: count, reason: reason, shown: shown})
 		}
 	}
-	return found, nil
+	return found
 }
 
 // whyNotRunning says why a workload does not run in full, if it does not, and whether some run shows that.

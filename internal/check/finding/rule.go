@@ -148,7 +148,7 @@ var builtIn = map[Rule]ruleInfo{
 	},
 	AutoscalerMaximum: {
 		severity: result.Warning,
-		summary:  "A workload cannot run at its FederatedHPA's maxReplicas",
+		summary:  "A workload cannot run at its autoscaler's maxReplicas",
 	},
 	VolumesLeft: {
 		severity: result.Error,

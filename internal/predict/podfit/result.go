@@ -83,7 +83,8 @@ func (r *Result) MaxPending(w *resolve.Workload, slot int) int64 {
 		pending = r.withDisplaced(w, slot, pending)
 	}
 	if w.Needs != nil && w.LacksIn(cluster, r.table.TargetedIn) {
-		pending = max(pending, r.table.AtMost(w, slot).Add)
+		most := r.table.AtMost(w, slot)
+		pending = max(pending, most.Add, w.PodsThatCannotStart(most))
 	}
 	rollouts := &r.rollouts[cluster]
 	if stall, may := rollouts.stalls[w]; may {
