@@ -103,6 +103,8 @@ type shortage struct {
 	reason   string
 	// shown is false if only a bound says so.
 	shown bool
+	// isNote is true if the count is often set out of reach on purpose.
+	isNote bool
 }
 
 // Autoscaled returns a finding for each workload that cannot run at a count which an autoscaler sets. A base, which
@@ -138,6 +140,9 @@ func (s shortage) finding() result.Finding {
 		message += "with the other autoscaled workloads at theirs, "
 	}
 	f := finding.New(s.rule, s.workload.String(), s.workload.Header.Source, message+s.reason)
+	if s.isNote {
+		f.Severity = result.Note
+	}
 	f.Undecided = s.rule == finding.AutoscalerMinimum && !s.shown
 	return f
 }

@@ -19,7 +19,11 @@ func tryMemberMaximums(ctx context.Context, p *predict.Prediction) ([]shortage, 
 	if err != nil {
 		return nil, err
 	}
-	return shortagesIn(scaled, finding.AutoscalerMaximum, maximums), nil
+	found := shortagesIn(scaled, finding.AutoscalerMaximum, maximums)
+	for i := range found {
+		found[i].isNote = true // one maximum is sent to members of every size
+	}
+	return found, nil
 }
 
 // memberMaximums returns the largest count to which a member can raise each workload. It leaves out those that do not
