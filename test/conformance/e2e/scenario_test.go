@@ -154,10 +154,6 @@ func (s *scenario) addApplicationFailover(spec string) {
 		refused = "{path: /spec/template/spec/priorityClassName, operator: add, value: missing}"
 	)
 	fault := oneOf(s.random, pending, refused)
-	// karmadapn is known to be wrong here: it takes the pods that a stored Job lacks to have finished.
-	if s.kind == "Job" {
-		fault = pending
-	}
 	override := objects(`apiVersion: policy.karmada.io/v1alpha1
 kind: OverridePolicy
 metadata: {name: %s, namespace: shop}
