@@ -3,10 +3,12 @@ package check
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/karmadapn/karmadapn/internal/check/lint"
 	"github.com/karmadapn/karmadapn/internal/predict"
+	"github.com/karmadapn/karmadapn/internal/predict/odds"
 	"github.com/karmadapn/karmadapn/internal/result"
 )
 
@@ -23,6 +25,10 @@ type Options struct {
 	MaxStateAge time.Duration
 	// Quick spares the search for runs that break a rule. What only that would show is then undecided.
 	Quick bool
+	// Odds, if set, gives a probability to the findings that depend on the run.
+	Odds *predict.OddsRequest
+	// MaxRisk makes warnings of those whose probability is below it, with 95% confidence.
+	MaxRisk Share
 	// Touched reports whether the change has a hand in an object. It is nil if all count.
 	Touched func(object string) bool
 	// Advisories, if set, gives the findings that hold whatever the run, in place of the usual ones.
@@ -38,13 +44,18 @@ func Run(ctx context.Context, p *predict.Prediction, o Options) *result.Check {
 		o.Advisories = func() []result.Finding { return lint.Advisories(p) }
 	}
 	j := &judge{prediction: p, rules: o.Rules, base: newBaseline(o.Base, o.Rules)}
+	j.odds = sync.OnceValue(func() *odds.Odds { return sampleRuns(ctx, p, o) })
 	j.findings = slices.Concat(o.Advisories(), lint.AboutState(p, o.MaxStateAge))
 	j.rulesWithoutData(o.Touched)
 	j.judgeRuns(ctx, o.Quick)
 	j.afterFailover(ctx, o.Base)
 	j.unusedRules()
 
-	c := Conclude(j.findings, len(p.Fleet.Workloads), p.Assumptions().Texts(), o)
+	assumptions := p.Assumptions().Texts()
+	if describeRisks(j.findings) {
+		assumptions = append(assumptions, p.OddsAssumption(j.odds()))
+	}
+	c := Conclude(j.findings, len(p.Fleet.Workloads), assumptions, o)
 	c.Prediction = func() *result.Prediction { return p.Report(ctx) }
 	return c
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/policy"
 	"github.com/karmadapn/karmadapn/internal/predict"
+	"github.com/karmadapn/karmadapn/internal/predict/odds"
 	"github.com/karmadapn/karmadapn/internal/predict/witness"
 	"github.com/karmadapn/karmadapn/internal/resolve"
 	"github.com/karmadapn/karmadapn/internal/result"
@@ -26,12 +27,23 @@ type judge struct {
 	// answers has a counterexample for each question that got one.
 	answers map[*witness.Query]*witness.Counterexample
 	// reports each add a finding, if there is one, once the questions have been asked.
-	reports []func()
+	reports []report
+	// odds samples the runs once, and returns nil if odds are off.
+	odds func() *odds.Odds
 
 	findings []result.Finding
 	// victims has the findings that are about pods lost to preemption.
 	victims []victim
 }
+
+// report adds the finding, if there is one, that comes of the answers to some questions.
+type report struct {
+	add func()
+	// sampled has the questions by which sampled runs are counted for it. It is nil if they cannot tell its risk.
+	sampled []*witness.Query
+}
+
+const undecidedPrefix = "undecided: "
 
 // add reports a finding. The result is valid until the next one is added.
 func (j *judge) add(rule finding.Rule, object string, at manifest.Source, message string) *result.Finding {
@@ -41,17 +53,23 @@ func (j *judge) add(rule finding.Rule, object string, at manifest.Source, messag
 
 // addUndecided reports what could be neither shown nor ruled out.
 func (j *judge) addUndecided(rule finding.Rule, object string, at manifest.Source, format string, args ...any) {
-	f := j.add(rule, object, at, "undecided: "+fmt.Sprintf(format, args...))
+	f := j.add(rule, object, at, undecidedPrefix+fmt.Sprintf(format, args...))
 	f.Undecided = true
 }
 
 // tooManyRuns is the message for a risk that the bounds allow and the search did not find.
 const tooManyRuns = "there are too many runs to rule out %s, and none was found that shows it"
 
-// ask queues some questions, and what to do with their answers.
-func (j *judge) ask(report func(), questions ...*witness.Query) {
+// ask queues some questions, and what to do with their answers. The finding holds in a run if any question does.
+func (j *judge) ask(add func(), questions ...*witness.Query) {
 	j.questions = append(j.questions, questions...)
-	j.reports = append(j.reports, report)
+	j.reports = append(j.reports, report{add: add, sampled: questions})
+}
+
+// askWithoutOdds is ask for a finding that can hold in a sampled run in which no question does.
+func (j *judge) askWithoutOdds(add func(), questions ...*witness.Query) {
+	j.questions = append(j.questions, questions...)
+	j.reports = append(j.reports, report{add: add})
 }
 
 // judgeRuns looks for runs that break a rule.
@@ -68,8 +86,12 @@ func (j *judge) judgeRuns(ctx context.Context, quick bool) {
 	}
 	j.askCeilings()
 	j.answers = witness.Find(ctx, j.prediction, j.questions, !quick)
-	for _, report := range j.reports {
-		report()
+	for _, r := range j.reports {
+		before := len(j.findings)
+		r.add()
+		if len(j.findings) > before && j.canSample(r.sampled) {
+			j.addRisk(&j.findings[before], r.sampled)
+		}
 	}
 	j.mergeVictims()
 }
@@ -85,7 +107,7 @@ func (j *judge) askInvariant(w *resolve.Workload, inv invariant) {
 		Workload: w,
 		Binding:  func(o *policy.Outcome) bool { return inv.violation(o).exceeds(old) },
 	}
-	report := func() {
+	add := func() {
 		switch {
 		case j.answers[q] != nil:
 			j.reportCounterexample(q, inv)
@@ -95,7 +117,13 @@ func (j *judge) askInvariant(w *resolve.Workload, inv invariant) {
 			j.compareFalseExpression(w, inv)
 		}
 	}
-	j.ask(report, q)
+	// An outcome alone does not tell if an expression that was false has got worse, or which pods serve.
+	needsPods := j.rules.asksToSurvive(inv.rule) && p.MayBePending(w)
+	if needsPods || old.size(falseExpression) > 0 {
+		j.askWithoutOdds(add, q)
+	} else {
+		j.ask(add, q)
+	}
 }
 
 func (j *judge) reportCounterexample(q *witness.Query, inv invariant) {

@@ -36,8 +36,12 @@ func (j *judge) askPending(w *resolve.Workload) {
 			questions = append(questions, &witness.Query{Workload: w, Cluster: cluster, Pending: old})
 		}
 	}
-	if questions != nil || unmeasured != nil {
-		j.ask(func() { j.reportPending(w, questions, unmeasured) }, questions...)
+	add := func() { j.reportPending(w, questions, unmeasured) }
+	switch {
+	case unmeasured != nil:
+		j.askWithoutOdds(add, questions...)
+	case questions != nil:
+		j.ask(add, questions...)
 	}
 }
 
@@ -63,7 +67,7 @@ func (j *judge) reportPending(w *resolve.Workload, questions []*witness.Query, u
 	case shown != nil:
 		f := j.add(finding.Pending, w.String(), w.Header.Source, j.describePending(shown))
 		f.Trace = j.answers[shown[0]].Trace(j.prediction)
-		j.noteVictim(shown)
+		j.noteVictim(shown, questions)
 	case unmeasured != nil:
 		j.addUndecided(finding.Pending, w.String(), w.Header.Source,
 			"the summary of %s does not say how much of what its pods request is free",
@@ -71,7 +75,7 @@ func (j *judge) reportPending(w *resolve.Workload, questions []*witness.Query, u
 	default:
 		risk := "pending pods in " + result.Enumerate(unanswered, "clusters")
 		j.addUndecided(finding.Pending, w.String(), w.Header.Source, tooManyRuns, risk)
-		j.noteVictim(questions)
+		j.noteVictim(questions, questions)
 	}
 }
 

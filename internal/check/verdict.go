@@ -36,6 +36,7 @@ func Conclude(findings []result.Finding, workloads int, assumptions []string, o 
 // weigh gives a finding the user's severity, and says whether it keeps the check from passing.
 func (o Options) weigh(f result.Finding) result.Finding {
 	f.Severity = o.Rules.severity(f)
+	f = o.accept(f)
 	if finding.Rule(f.Rule) == finding.UnknownField && f.Severity != result.Warning {
 		f.Undecided = false // the user has said what it is worth
 	}

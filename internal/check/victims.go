@@ -15,6 +15,8 @@ type victim struct {
 	cause   preemption
 	// expected is true if the expected run preempts it.
 	expected bool
+	// asked has all the questions behind the finding, answered or not.
+	asked []*witness.Query
 }
 
 // preemption is what several victims can have in common.
@@ -25,8 +27,8 @@ type preemption struct {
 }
 
 // noteVictim records the last finding as a victim's, if one preemptor is behind all the questions that it reports.
-func (j *judge) noteVictim(questions []*witness.Query) {
-	v := victim{finding: len(j.findings) - 1}
+func (j *judge) noteVictim(questions, asked []*witness.Query) {
+	v := victim{finding: len(j.findings) - 1, asked: asked}
 	var clusters []string
 	for i, q := range questions {
 		var preemptor string
@@ -56,17 +58,31 @@ func (j *judge) mergeVictims() {
 	others := map[preemption][]string{}
 	var merged []int
 	for _, v := range j.victims {
-		if !v.expected && v != first[v.cause] {
+		if !v.expected && v.finding != first[v.cause].finding {
 			others[v.cause] = append(others[v.cause], j.findings[v.finding].Object)
 			merged = append(merged, v.finding)
+			first[v.cause] = j.takeOverRisk(first[v.cause], v)
 		}
 	}
 	for cause, v := range first {
 		j.findings[v.finding].Message += cause.describe(others[cause])
+		if f := &j.findings[v.finding]; others[cause] != nil && f.Probability != nil {
+			j.addRisk(f, v.asked)
+		}
 	}
 	for _, position := range slices.Backward(merged) {
 		j.findings = slices.Delete(j.findings, position, position+1)
 	}
+}
+
+// takeOverRisk returns a victim whose finding also stands for another's. That has odds only if both had.
+func (j *judge) takeOverRisk(kept, merged victim) victim {
+	kept.asked = slices.Concat(kept.asked, merged.asked)
+	if j.findings[merged.finding].Probability == nil {
+		j.findings[kept.finding].Probability = nil
+		j.findings[kept.finding].Runs = 0
+	}
+	return kept
 }
 
 // describe names a preemption's other victims, and says what to do.

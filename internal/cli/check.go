@@ -47,6 +47,7 @@ func newCheck(s *session) *checkCommand {
 	c := &checkCommand{cmd: cmd, in: addInput(cmd, s)}
 	addBase(cmd, &c.base)
 	c.judging = addJudging(cmd)
+	c.judging.addRisks(cmd)
 	c.waves = addWaves(cmd)
 	c.out = addOutput(cmd, s, report.Check,
 		sarifFormat(c.in),

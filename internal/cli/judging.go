@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"errors"
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"github.com/karmadapn/karmadapn/internal/check"
@@ -11,6 +14,9 @@ import (
 // judging is the flags that say what a check judges by.
 type judging struct {
 	rules, failOn, undecided string
+	// odds is nil unless the command gives findings their probabilities.
+	odds    *oddsFlags
+	maxRisk string
 }
 
 func addJudging(cmd *cobra.Command) *judging {
@@ -20,6 +26,32 @@ func addJudging(cmd *cobra.Command) *judging {
 	f.StringVar(&j.failOn, "fail-on", "error", "least severity that fails: error, warning, note or never")
 	f.StringVar(&j.undecided, "undecided", "fail", "what an undecided check does: fail (exit 3) or warn")
 	return j
+}
+
+// addRisks adds the flags that give findings their probabilities, and that accept the small ones.
+func (j *judging) addRisks(cmd *cobra.Command) {
+	j.odds = addOdds(cmd)
+	cmd.Flags().StringVar(&j.maxRisk, "max-risk", "0",
+		"make a warning of a finding whose probability is below this `SHARE`, such as 1%, with 95% confidence")
+}
+
+// setRisks checks the flags of addRisks, and puts them into some options.
+func (j *judging) setRisks(o *check.Options) (err error) {
+	o.Odds, err = j.odds.request()
+	if err != nil {
+		return err
+	}
+	if err := o.MaxRisk.UnmarshalText([]byte(j.maxRisk)); err != nil {
+		return fmt.Errorf("--max-risk %w", err)
+	}
+	switch {
+	case o.MaxRisk == 0:
+	case o.MaxRisk == 1: // most likely 1% was meant
+		return errors.New("--max-risk must be below 100%; for one percent, write 1%")
+	case o.Odds != nil:
+		o.Odds.Always = true
+	}
+	return nil
 }
 
 // checkOptions checks the flags and reads the rules.
@@ -35,6 +67,11 @@ func (j *judging) checkOptions(in *input) (check.Options, error) {
 		FailOn:         result.Severity(j.failOn),
 		AllowUndecided: j.undecided == "warn",
 		MaxStateAge:    in.maxStateAge,
+	}
+	if j.odds != nil {
+		if err := j.setRisks(&o); err != nil {
+			return o, err
+		}
 	}
 	var err error
 	if j.rules != "" {

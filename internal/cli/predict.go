@@ -15,6 +15,7 @@ import (
 type predictCommand struct {
 	in    *input
 	out   *output[*result.Prediction]
+	odds  *oddsFlags
 	waves *bool
 }
 
@@ -27,17 +28,30 @@ func newPredict(s *session) *cobra.Command {
 		Args: noArguments,
 	}
 	c := &predictCommand{in: addInput(cmd, s), waves: addWaves(cmd)}
+	c.odds = addOdds(cmd)
 	c.out = addOutput(cmd, s, report.Prediction, format[*result.Prediction]{"html", report.PredictionPage})
 	cmd.RunE = withContext(c.run)
 	return cmd
 }
 
 func (c *predictCommand) run(ctx context.Context) error {
+	request, err := c.odds.request()
+	if err != nil {
+		return err
+	}
 	loaded, p, err := c.in.loadAndPredict(ctx, c.in.options())
 	if err != nil {
 		return err
 	}
+	if *c.waves { // sampled runs apply everything at once
+		request = nil
+	}
+	sampled, err := p.OddsFor(ctx, request)
+	if err != nil {
+		return err
+	}
 	prediction := p.Report(ctx)
+	p.AddOdds(ctx, prediction, sampled)
 	scaled, err := whatif.Autoscaled(ctx, p, nil)
 	if err != nil {
 		return err

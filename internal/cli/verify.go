@@ -15,6 +15,7 @@ import (
 type verifyCommand struct {
 	in       *input
 	out      *output[*result.Verification]
+	odds     *oddsFlags
 	observed []string
 }
 
@@ -27,7 +28,7 @@ func newVerify(s *session) *cobra.Command {
 			"  karmadapn verify --state before/ -f manifests/ --observed live --kubeconfig karmada.config --nodes",
 		Args: noArguments,
 	}
-	c := &verifyCommand{in: addInput(cmd, s)}
+	c := &verifyCommand{in: addInput(cmd, s), odds: addOdds(cmd)}
 	c.out = addOutput(cmd, s, report.Verification)
 	cmd.Flags().StringArrayVar(&c.observed, "observed", nil,
 		"`PATH` with the ResourceBindings afterwards (repeatable), or live")
@@ -37,6 +38,10 @@ func newVerify(s *session) *cobra.Command {
 }
 
 func (c *verifyCommand) run(ctx context.Context) error {
+	request, err := c.odds.request()
+	if err != nil {
+		return err
+	}
 	o := c.in.options()
 	o.LiveIsObserved = true
 	loaded, p, err := c.in.loadAndPredict(ctx, o)
@@ -47,7 +52,7 @@ func (c *verifyCommand) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	verification, err := verify.Verify(ctx, p, observed)
+	verification, err := verify.Verify(ctx, p, observed, request)
 	if err != nil {
 		return err
 	}

@@ -20,11 +20,15 @@ const (
 // ScheduleByScore places up to count pods, each on the node that kube-scheduler's default resource scoring prefers,
 // and returns how many go to each of the nodes.
 func (c *Cluster) ScheduleByScore(class *PodClass, count int64, nodes []NodeInfo, b budget.Budget) []int64 {
+	return c.schedule(class, count, nodes, b, false)
+}
+
+func (c *Cluster) schedule(class *PodClass, count int64, nodes []NodeInfo, b budget.Budget, spread bool) []int64 {
 	filter := c.Filter(class, nodes)
 	count = min(count, filter.podsWithinQuota())
 
 	s := scorer{cluster: c, class: class, nodes: nodes, placed: make([]int64, len(nodes))}
-	var candidates bestFirst
+	candidates := make(bestFirst, 0, len(nodes))
 	var capacity int64
 	for position := range nodes {
 		if filter.fits(position) {
@@ -41,6 +45,8 @@ func (c *Cluster) ScheduleByScore(class *PodClass, count int64, nodes []NodeInfo
 		for _, full := range candidates {
 			s.placed[full.position] = full.capacity
 		}
+	case spread && len(candidates) > 1:
+		s.placeSpread(candidates, count)
 	default:
 		// Beyond any real number of pods, they are placed several at a time to keep the cost bounded.
 		podsPerStep := 1 + count/(b.ScoredPodsPerNode*int64(len(candidates)))

@@ -26,6 +26,9 @@ type clusterSubnet struct {
 	withdrawsFirst bool
 	// standIns has the ID under which the pods of each class go, in a net that merges pods.
 	standIns map[*member.PodClass]resolve.PodID
+	// scoredNodes and scoredColours are scratch space.
+	scoredNodes   []member.NodeInfo
+	scoredColours []nodeColour
 }
 
 func (n *Net) addCluster(cluster *resolve.Cluster) {

@@ -54,6 +54,8 @@ type scope struct {
 	defersUnread, finishes bool
 	// forRuns is for a net that is never explored, so that equal values need not share a colour.
 	forRuns bool
+	// spreads has a run place pods with kube-scheduler's default spreading too, as sampled runs do.
+	spreads bool
 }
 
 // Full returns the whole net, without reductions.

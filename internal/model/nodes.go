@@ -45,8 +45,13 @@ func (c *clusterSubnet) nodeKinds(m *net.Marking) iter.Seq2[member.NodeInfo, int
 
 // listNodes lists the nodes in a marking one by one, with their colours.
 func (c *clusterSubnet) listNodes(m *net.Marking) ([]member.NodeInfo, []nodeColour) {
-	nodes := make([]member.NodeInfo, 0, len(c.cluster.Start.Nodes))
-	colours := make([]nodeColour, 0, len(c.cluster.Start.Nodes))
+	count := len(c.cluster.Start.Nodes)
+	return c.appendNodes(make([]member.NodeInfo, 0, count), make([]nodeColour, 0, count), m)
+}
+
+func (c *clusterSubnet) appendNodes(
+	nodes []member.NodeInfo, colours []nodeColour, m *net.Marking,
+) ([]member.NodeInfo, []nodeColour) {
 	for colour, count := range c.n.nodes[c.id].Tokens(m) {
 		for range count {
 			nodes = append(nodes, c.n.nodeValues.Value(colour))

@@ -95,15 +95,25 @@ func (c *clusterSubnet) choiceMatters(m *net.Marking) bool {
 
 // placeByScore is the mode that places as many of some pods as fit, where kube-scheduler would.
 func (c *clusterSubnet) placeByScore(m *net.Marking, pod resolve.PodID, count int64) podMove {
-	mode := podMove{pod: pod}
-	nodes, colours := c.listNodes(m)
-	for i, placed := range c.cluster.Member.ScheduleByScore(c.classOf(pod), count, nodes, c.n.fleet.Config.Budget) {
+	nodes, colours := c.appendNodes(c.scoredNodes[:0], c.scoredColours[:0], m)
+	c.scoredNodes, c.scoredColours = nodes, colours
+	mode := podMove{pod: pod, nodes: make([]nodeChange, 0, min(count, int64(len(nodes))))}
+	schedule := c.cluster.Member.ScheduleByScore
+	if c.n.scope.spreads && isSpreadByDefault(c.n.fleet.Owner(pod)) {
+		schedule = c.cluster.Member.ScheduleSpread
+	}
+	for i, placed := range schedule(c.classOf(pod), count, nodes, c.n.fleet.Config.Budget) {
 		if placed > 0 {
 			mode.count += placed
 			mode.nodes = append(mode.nodes, c.changeNode(colours[i], pod, placed))
 		}
 	}
 	return mode
+}
+
+// isSpreadByDefault reports whether kube-scheduler knows which pods are a workload's. w may be nil.
+func isSpreadByDefault(w *resolve.Workload) bool {
+	return w != nil && (w.Key.Kind == "Deployment" || w.Key.Kind == "StatefulSet" || w.Key.Kind == "ReplicaSet")
 }
 
 // podsAtRest reports whether no pod of the cluster can be placed or withdrawn.

@@ -22,8 +22,20 @@ type Sampler struct {
 // NewSampler returns a sampler of the net from [Model.ForRuns]. Its markings do not record bindings.
 func (m *Model) NewSampler(workloads []*resolve.Workload, sensitiveTo Sensitivity) *Sampler {
 	s := m.readingScope(m.Timing, workloads, sensitiveTo)
-	s.forRuns = true
 	s.recordsBindings = false
+	return m.newSampler(s)
+}
+
+// NewPlacementSampler returns a sampler in which one cluster places a load. It keeps each workload's pods apart.
+func (m *Model) NewPlacementSampler(c *resolve.Cluster, load resolve.Load) *Sampler {
+	s := m.placementScope(c, load)
+	s.mergesPods = false
+	return m.newSampler(s)
+}
+
+func (m *Model) newSampler(s scope) *Sampler {
+	s.forRuns = true
+	s.spreads = true
 	n := m.build(s)
 	return &Sampler{net: n, nodes: n.nodeValues.Len(), summaries: n.summaryValues.Len()}
 }
@@ -77,7 +89,7 @@ func (n *Net) decisionByLot(w *resolve.Workload, view policy.View, lot uint64) *
 	return n.decide(w, d.outcome.WonBy(tied[:remainder.Spare]))
 }
 
-// Replay fires one step of a sampled run again, in any net for runs. It returns false if the step is not possible.
+// Replay fires one step of a sampled run again, in a [Sampler]'s run. It returns false if the step is not possible.
 func (r Run) Replay(f Firing) (fired bool) {
 	switch f.Kind {
 	case Propagate:
@@ -116,12 +128,4 @@ func withRemainderOf(o, other *policy.Outcome) *policy.Outcome {
 		return o
 	}
 	return o.WonBy(winners)
-}
-
-// PlacementInOrder is PlacementForRuns, but keeps each workload's pods apart, so that they are placed in input order.
-func (m *Model) PlacementInOrder(c *resolve.Cluster, load resolve.Load) *Net {
-	s := m.placementScope(c, load)
-	s.forRuns = true
-	s.mergesPods = false
-	return m.build(s)
 }

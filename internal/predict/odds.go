@@ -2,6 +2,7 @@ package predict
 
 import (
 	"context"
+	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/predict/odds"
 	"github.com/karmadapn/karmadapn/internal/resolve"
@@ -9,6 +10,21 @@ import (
 
 // mostScheduledForOdds is the most workloads to be scheduled at which odds are given without being asked for.
 const mostScheduledForOdds = 200
+
+// OddsRequest is the odds that a user asks for.
+type OddsRequest struct {
+	odds.Options
+	// Always is true if they are wanted however large the input is.
+	Always bool
+}
+
+// OddsFor returns the odds for a request. It returns nil if that is nil, or leaves them off for so large an input.
+func (p *Prediction) OddsFor(ctx context.Context, request *OddsRequest) (*odds.Odds, error) {
+	if !p.WantsOdds(request) {
+		return nil, nil
+	}
+	return p.Odds(ctx, request.Options)
+}
 
 // Odds samples timed runs.
 func (p *Prediction) Odds(ctx context.Context, o odds.Options) (*odds.Odds, error) {
@@ -19,9 +35,17 @@ func (p *Prediction) Odds(ctx context.Context, o odds.Options) (*odds.Odds, erro
 	return samples.WithPods(ctx, p.pods), ctx.Err()
 }
 
-// OddsAreCheap reports whether few enough workloads are to be scheduled for odds to be on by default.
-// One that the scheduler looks at and is sure to leave as it is does not count.
-func (p *Prediction) OddsAreCheap() bool {
+// WantsOdds reports whether a request turns odds on. By default that takes few enough workloads to be scheduled, and
+// one that the scheduler is sure to leave as it is does not count.
+func (p *Prediction) WantsOdds(request *OddsRequest) bool {
+	// Runs start from one state, so they say nothing for a prediction that stands for several.
+	isUncertain := func(c *resolve.Cluster) bool { return p.table.Uncertainty(c.ID) != nil }
+	if request == nil || slices.ContainsFunc(p.Fleet.Clusters, isUncertain) {
+		return false
+	}
+	if request.Always {
+		return true
+	}
 	scheduled := 0
 	for _, w := range p.Fleet.Workloads {
 		if w.Unit != nil && (w.Binding == nil || p.mayMove(w)) {

@@ -17,8 +17,11 @@ import (
 // mostChances is how many of a workload's sampled outcomes a result lists.
 const mostChances = 20
 
-// AddOdds adds odds to the result of [Prediction.Report].
+// AddOdds adds odds to the result of [Prediction.Report]. It does nothing if they are nil.
 func (p *Prediction) AddOdds(ctx context.Context, report *result.Prediction, o *odds.Odds) {
+	if o == nil {
+		return
+	}
 	parallel.Each(ctx, len(report.Workloads), func(i int) {
 		p.AddWorkloadOdds(&report.Workloads[i], p.Fleet.Workloads[i], o)
 	})
@@ -67,6 +70,7 @@ func (p *Prediction) AddWorkloadOdds(r *result.Workload, w *resolve.Workload, o 
 // Chances names some sampled outcomes, the likeliest first. Those that differ only in copies without replicas are one.
 func (p *Prediction) Chances(outcomes []odds.Frequency, runs int) (chances []result.Chance) {
 	var counts []int
+	byStatus := map[string]int{}
 	for _, f := range outcomes {
 		named := result.Outcome{Status: f.Outcome.Status.String(), Clusters: p.Shares(f.Outcome.Targets)}
 		i := -1
@@ -79,7 +83,11 @@ func (p *Prediction) Chances(outcomes []odds.Frequency, runs int) (chances []res
 			counts = append(counts, 0)
 		}
 		counts[i] += f.Count
+		byStatus[named.Status] += f.Count
+	}
+	for i := range chances {
 		chances[i].Probability = float64(counts[i]) / float64(runs)
+		chances[i].StatusProbability = float64(byStatus[chances[i].Status]) / float64(runs)
 	}
 	slices.SortStableFunc(chances, func(a, b result.Chance) int { return cmp.Compare(b.Probability, a.Probability) })
 	return chances

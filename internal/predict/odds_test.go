@@ -40,7 +40,7 @@ func TestSampledRunsAreRunsOfTheNet(t *testing.T) {
 		o := sampled(t, p, 40, applyTime, applyTime*3/4)
 		for run := range o.Runs {
 			checkSampledRun(t, p, o, run)
-			replayed := p.model.ForRuns(o.Workloads(), p.table.SensitiveTo).NewRun()
+			replayed := p.model.NewSampler(o.Workloads(), p.table.SensitiveTo).NewRun()
 			for _, f := range o.Firings(run) {
 				fired[f.Kind]++
 				if !replayed.Replay(f) || f.Kind == model.Propagate && !f.Outcome.Same(o.Binding(run, f.Workload)) {

@@ -41,20 +41,21 @@ func placementRows(w *result.Workload, wide bool) []placementRow {
 		rows = []placementRow{{cluster: "-", replicas: "0"}}
 	}
 	rows[0].workload = w.String()
-	rows[0].status = statusText(w)
+	rows[0].status = likelyStatusText(w)
 	return rows
 }
 
 // clusterRows has a row for each cluster or, if there are too many, for each group with the same numbers.
 func clusterRows(w *result.Workload, wide bool) []placementRow {
 	var rows []placementRow
-	if wide || len(w.Clusters) <= maxRowsPerWorkload {
-		for alone := range slices.Chunk(w.Clusters, 1) {
+	clusters := likelyFirst(w.Clusters)
+	if wide || len(clusters) <= maxRowsPerWorkload {
+		for alone := range slices.Chunk(clusters, 1) {
 			rows = append(rows, groupRow(w, alone))
 		}
 		return rows
 	}
-	groups := groupByNumbers(w.Clusters)
+	groups := groupByNumbers(clusters)
 	for i, group := range groups {
 		if i == maxRowsPerWorkload-1 && len(groups) > maxRowsPerWorkload {
 			return append(rows, summaryRow(w, slices.Concat(groups[i:]...)))
@@ -67,12 +68,17 @@ func clusterRows(w *result.Workload, wide bool) []placementRow {
 // groupByNumbers groups the clusters that have the same numbers. Those with the most pods pending come first.
 func groupByNumbers(clusters []result.ClusterPlacement) [][]result.ClusterPlacement {
 	var groups [][]result.ClusterPlacement
-	positions := map[result.ClusterPlacement]int{}
+	type rowNumbers struct {
+		result.ClusterPlacement
+		replicasOdds, pendingOdds string
+	}
+	positions := map[rowNumbers]int{}
 	for _, c := range clusters {
-		numbers := c
+		numbers := rowNumbers{c, replicasOddsText(c), pendingOddsText(c)}
 		numbers.Name = ""
 		numbers.WhyPending = ""
 		numbers.Nearness = nil
+		numbers.Likely = nil
 		position, seen := positions[numbers]
 		if !seen {
 			position = len(groups)
@@ -100,9 +106,9 @@ func groupRow(w *result.Workload, group []result.ClusterPlacement) placementRow 
 	}
 	return placementRow{
 		cluster:  clusterNames(group),
-		replicas: replicas,
+		replicas: replicas + replicasOddsText(c),
 		canBe:    rangeText(c.Min, c.Max, w.Varies, w.Exact),
-		pending:  upToText(c.Pending, c.MaxPending),
+		pending:  upToText(c.Pending, c.MaxPending) + pendingOddsText(c),
 	}
 }
 

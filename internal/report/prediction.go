@@ -53,8 +53,8 @@ func workloadNotes(w *result.Workload) []string {
 		if w.Exact {
 			verb = "can"
 		}
-		notes = append(notes, fmt.Sprintf("%s %s also end as %s, depending on what is scheduled before it",
-			w, verb, strings.Join(others, " or ")))
+		notes = append(notes, fmt.Sprintf("%s %s also end as %s, depending on what is scheduled before it%s",
+			w, verb, strings.Join(others, " or "), otherStatusOddsText(w)))
 	}
 	var pending []result.ClusterPlacement
 	for _, c := range w.Clusters {
@@ -84,6 +84,10 @@ func legend(workloads []result.Workload) []string {
 		if slices.ContainsFunc(workloads, hasCause) {
 			lines = append(lines, cause.name+": "+cause.meaning)
 		}
+	}
+	if slices.ContainsFunc(workloads, showsPendingOdds) {
+		lines = append(lines, "pending: the pods in the expected run, the most in any, "+
+			"and the share of sampled runs that leave some")
 	}
 	if slices.ContainsFunc(workloads, func(w result.Workload) bool { return !w.Exact }) {
 		lines = append(lines, "within: there are too many runs to list; "+

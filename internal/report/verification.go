@@ -23,9 +23,14 @@ func Verification(out io.Writer, v *result.Verification, style Style) error {
 	}
 	t.table([]string{"STRATEGY", "WORKLOADS", "AS EXPECTED", "AMONG OUTCOMES", "COSINE", "EUCLIDEAN"}, rows)
 
+	t.oddsScore(v.Odds)
+
 	var impossible, unexpected, unobserved []string
 	for _, w := range v.Workloads {
 		text := fmt.Sprintf("%s: observed %s, expected %s", w.Ref, outcomeText(w.Observed), outcomeText(w.Expected))
+		if w.Odds != nil && w.Impossible == nil {
+			text += "; the odds gave it " + result.Percent(w.Odds.Probability)
+		}
 		if w.Impossible != nil {
 			impossible = append(impossible, text+"; "+strings.Join(w.Impossible, "; "))
 		} else if !w.Equal {
@@ -40,6 +45,18 @@ func Verification(out io.Writer, v *result.Verification, style Style) error {
 	t.list("No scheduled binding was observed", unobserved)
 	t.list("Assumptions", v.Assumptions)
 	return t.err
+}
+
+func (t *textWriter) oddsScore(score *result.OddsScore) {
+	if score == nil {
+		return
+	}
+	t.list("Odds", []string{
+		fmt.Sprintf("%d of %d replica counts are in their likely ranges", score.LikelyCounts, score.Counts),
+		"The observed outcomes had a mean probability of " + result.Percent(score.Probability),
+		fmt.Sprintf("The Brier score is %.3f; lower is better, and true odds would average %.3f",
+			score.Brier, score.ExpectedBrier),
+	})
 }
 
 func accuracyRow(a result.Accuracy) []string {

@@ -10,6 +10,18 @@ import (
 type Chance struct {
 	Outcome
 	Probability float64 `json:"probability"`
+	// StatusProbability is the share that end in its status, whatever their clusters.
+	StatusProbability float64 `json:"-"`
+}
+
+// LikelyCount is what sampled runs say of a number.
+type LikelyCount struct {
+	// Count is the most frequent value, and Probability the share of runs that have it.
+	Count       int64   `json:"count"`
+	Probability float64 `json:"probability"`
+	// Min and Max enclose the central 95% of runs.
+	Min int64 `json:"min"`
+	Max int64 `json:"max"`
 }
 
 // Likely is what sampled runs add to a workload in one cluster.

@@ -6,5 +6,5 @@
 // breaks ties by a workload's UID, which is not known before the apply, so for this question the prediction is made
 // again with the observed UIDs.
 //
-// Start at Verify in verify.go. accuracy.go has the distances and their means.
+// Start at Verify in verify.go. accuracy.go has the distances and their means, and odds.go scores the odds.
 package verify

@@ -19,13 +19,19 @@ import (
 	"github.com/karmadapn/karmadapn/internal/result"
 )
 
-// Verify compares a prediction with what was observed afterwards.
-func Verify(ctx context.Context, p *predict.Prediction, observed *manifest.Set) (*result.Verification, error) {
+// Verify compares a prediction with what was observed afterwards. It scores the odds too, unless request is nil.
+func Verify(
+	ctx context.Context, p *predict.Prediction, observed *manifest.Set, request *predict.OddsRequest,
+) (*result.Verification, error) {
 	bindings := map[manifest.Key]*manifest.Binding{}
 	for _, b := range manifest.All[*manifest.Binding](observed) {
 		bindings[b.Template()] = b
 	}
 	withUIDs, err := predictWithUIDs(ctx, p, bindings)
+	if err != nil {
+		return nil, err
+	}
+	sampled, err := p.OddsFor(ctx, request)
 	if err != nil {
 		return nil, err
 	}
@@ -42,6 +48,9 @@ func Verify(ctx context.Context, p *predict.Prediction, observed *manifest.Set) 
 		expected := withUIDs.Result(withUIDs.Fleet.Workloads[i])
 		compared := compareBinding(p, w, observedOutcome(binding, w), expected)
 		comparePending(&compared, p.Result(w), expected, pending[w])
+		if sampled != nil {
+			compared.Odds = scoreOdds(p, w, compared.Observed, sampled)
+		}
 		v.Workloads = append(v.Workloads, compared)
 		if compared.Impossible != nil {
 			v.Impossible++
@@ -52,6 +61,12 @@ func Verify(ctx context.Context, p *predict.Prediction, observed *manifest.Set) 
 			"export them with `kubectl get resourcebindings -A -o yaml`")
 	}
 	v.Strategies = Summarise(v.Workloads)
+	if sampled != nil {
+		v.Odds = summariseOdds(v.Workloads)
+	}
+	if sampled != nil && sampled.Vary() {
+		v.Assumptions = append(v.Assumptions, p.OddsAssumption(sampled))
+	}
 	return v, nil
 }
 

@@ -14,6 +14,9 @@ const (
 	// lag is the time from a workload's binding until a summary can count its pods: the work is made and sent, and the
 	// member's controllers make and place the pods.
 	lag = 100 * time.Millisecond
+	// longestLag is the most that this takes for one workload in one cluster. It decides the order in which pods are
+	// placed, for which the lag is taken to be anything up to twice the usual.
+	longestLag = 2 * lag
 	// defaultWork limits the default number of runs times the size of one, to about a second of CPU time.
 	defaultWork = 3_000_000
 	// clustersPerWorkload is what scheduling a workload costs besides its clusters, counted in clusters.

@@ -3,6 +3,10 @@ package odds
 import (
 	"context"
 	"encoding/binary"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"time"
 
 	"github.com/karmadapn/karmadapn/internal/common/parallel"
 	"github.com/karmadapn/karmadapn/internal/common/resources"
@@ -11,41 +15,74 @@ import (
 	"github.com/karmadapn/karmadapn/internal/resolve"
 )
 
+// runsPerTask is how many runs with one load a core takes at a time.
+const runsPerTask = 500
+
 // Odds is sampled runs, with the pods that each leaves pending. It never changes.
 type Odds struct {
 	*Samples
-	// placed is by cluster, and is nil where no pod can be left pending.
-	placed []*placements
+	// pending is by cluster and then by run. It is nil for a cluster in which no pod can be left pending.
+	pending [][]podfit.PendingPods
+	// podsVary is true if two runs leave different pods pending.
+	podsVary bool
 }
 
-// placements is how one cluster's pods fare in every run.
-type placements struct {
-	// loadOf has the number of each run's load. Runs that give the cluster the same shares have the same one.
-	loadOf []int
-	// pending is by load.
-	pending []podfit.PendingPods
-}
-
-// WithPods places each run's pods, in the order in which their workloads arrive. The result is incomplete if ctx ends.
+// WithPods places each run's pods, in the order in which they reach their clusters.
+// The result may number its Runs otherwise, and is incomplete if ctx ends.
 func (s *Samples) WithPods(ctx context.Context, pods *podfit.Result) *Odds {
-	o := &Odds{Samples: s, placed: make([]*placements, len(s.fleet.Clusters))}
+	o := &Odds{Samples: s, pending: make([][]podfit.PendingPods, len(s.fleet.Clusters))}
+	if slices.ContainsFunc(s.fleet.Clusters, pods.MayLeaveAnyPending) && s.clock.podsCanOvertake() {
+		o.Samples = s.oneByOne()
+	}
 	for _, c := range s.fleet.Clusters {
-		if !pods.MayLeaveAnyPending(c) || ctx.Err() != nil {
-			continue
+		if pods.MayLeaveAnyPending(c) && ctx.Err() == nil {
+			byRun := o.placeAll(ctx, pods, c)
+			differs := func(pending podfit.PendingPods) bool { return !maps.Equal(pending, byRun[0]) }
+			o.pending[c.ID] = byRun
+			o.podsVary = o.podsVary || slices.ContainsFunc(byRun, differs)
 		}
-		loadOf, examples := s.groupByShares(c.ID)
-		placed := &placements{loadOf: loadOf, pending: make([]podfit.PendingPods, len(examples))}
-		parallel.Each(ctx, len(examples), func(load int) {
-			placed.pending[load] = pods.PendingUnder(c, s.load(examples[load], c))
-		})
-		o.placed[c.ID] = placed
 	}
 	return o
 }
 
-// groupByShares numbers the different sets of shares that runs give a cluster, and returns one run of each.
-func (s *Samples) groupByShares(cluster policy.ClusterID) (groupOf, examples []int) {
-	groupOf = make([]int, len(s.Runs))
+// Vary reports whether chance plays a part, in the bindings or in the pending pods.
+func (o *Odds) Vary() bool { return o.podsVary || o.Samples.Vary() }
+
+// oneByOne returns the same samples with a Run for each that was drawn, so that its pods can have their own order.
+func (s *Samples) oneByOne() *Samples {
+	apart := *s
+	apart.Runs = make([]Run, 0, s.Total)
+	for _, run := range s.Runs {
+		for range run.Count {
+			apart.Runs = append(apart.Runs, Run{Count: 1, timetable: run.timetable, outcomes: run.outcomes})
+		}
+	}
+	return &apart
+}
+
+// placeAll returns, by run, the pods that are left pending in a cluster.
+func (s *Samples) placeAll(ctx context.Context, pods *podfit.Result, c *resolve.Cluster) []podfit.PendingPods {
+	var tasks [][]int
+	for _, runs := range s.groupByShares(c.ID) {
+		tasks = slices.AppendSeq(tasks, slices.Chunk(runs, runsPerTask))
+	}
+	byRun := make([]podfit.PendingPods, len(s.Runs))
+	parallel.Each(ctx, len(tasks), func(i int) {
+		placer := pods.NewPlacer(c, s.load(tasks[i][0], c))
+		reached := make([]time.Duration, len(s.workloads))
+		arrivalOf := func(w *resolve.Workload) time.Duration { return reached[s.positions[w.Index]] }
+		for _, run := range tasks[i] {
+			if placer.OrderMatters() {
+				s.clock.drawPodTimes(reached, rand.NewPCG(s.seed, uint64(run)<<32|uint64(c.ID+1)))
+			}
+			byRun[run] = placer.Place(arrivalOf)
+		}
+	})
+	return byRun
+}
+
+// groupByShares groups the runs that give a cluster the same shares.
+func (s *Samples) groupByShares(cluster policy.ClusterID) (groups [][]int) {
 	known := map[string]int{}
 	var key []byte
 	for run := range s.Runs {
@@ -58,13 +95,13 @@ func (s *Samples) groupByShares(cluster policy.ClusterID) (groupOf, examples []i
 		}
 		group, found := known[string(key)]
 		if !found {
-			group = len(examples)
+			group = len(groups)
 			known[string(key)] = group
-			examples = append(examples, run)
+			groups = append(groups, nil)
 		}
-		groupOf[run] = group
+		groups[group] = append(groups[group], run)
 	}
-	return groupOf, examples
+	return groups
 }
 
 // load returns the pods that a run has a cluster place and withdraw.
@@ -78,19 +115,21 @@ func (s *Samples) load(run int, c *resolve.Cluster) resolve.Load {
 
 // CountGrowth returns how many of the Total runs add so much to a cluster's summary that a test holds.
 func (s *Samples) CountGrowth(c *resolve.Cluster, holds func(growth resources.Vector) bool) int {
-	groupOf, examples := s.groupByShares(c.ID)
-	holdsIn := make([]bool, len(examples))
-	for group, run := range examples {
-		holdsIn[group] = holds(s.fleet.Growth(c, s.load(run, c)))
+	holdsIn := make([]bool, len(s.Runs))
+	for _, runs := range s.groupByShares(c.ID) {
+		if holds(s.fleet.Growth(c, s.load(runs[0], c))) {
+			for _, run := range runs {
+				holdsIn[run] = true
+			}
+		}
 	}
-	return s.Count(func(run int) bool { return holdsIn[groupOf[run]] })
+	return s.Count(func(run int) bool { return holdsIn[run] })
 }
 
 // Pending returns a workload's pods that one of Runs leaves without a node in a cluster.
 func (o *Odds) Pending(run int, w *resolve.Workload, cluster policy.ClusterID) int64 {
-	placed := o.placed[cluster]
-	if placed == nil {
+	if o.pending[cluster] == nil {
 		return 0
 	}
-	return placed.pending[placed.loadOf[run]][w]
+	return o.pending[cluster][run][w]
 }

@@ -49,10 +49,14 @@ func (r *runner) fire(t timetable) []*policy.Outcome {
 // refresh fires a refresh that is due, or puts it off.
 //
 // The workloads that arrive within the lag neither read a refresh nor are seen by it, while the net's Refresh takes no
-// time. It stands before them if that changes none of their outcomes, and otherwise after the last that it would change.
+// time. It stands before them if that changes none of their outcomes, or else after the last that it would change.
 func (r *runner) refresh(due *refresh) {
 	refreshed := r.run
 	if due.seen < due.read {
+		// The pods are placed first, so that this work is not lost if the refresh is put off.
+		if r.samples.fleet.Clusters[due.cluster].NodesMatter() {
+			r.settle(due.cluster)
+		}
 		refreshed = r.run.Clone()
 	}
 	before := len(r.firings)
@@ -92,8 +96,12 @@ func (r *runner) settleForEstimators(position int) {
 	r.settled = position
 	for _, cluster := range clock.refreshing {
 		if r.samples.fleet.Clusters[cluster].HasEstimator {
-			r.run.Settle(cluster)
-			r.firings = append(r.firings, model.Firing{Kind: model.Settle, Cluster: cluster})
+			r.settle(cluster)
 		}
 	}
+}
+
+func (r *runner) settle(cluster policy.ClusterID) {
+	r.run.Settle(cluster)
+	r.firings = append(r.firings, model.Firing{Kind: model.Settle, Cluster: cluster})
 }

@@ -19,7 +19,7 @@ const mostOutcomes = 20_000_000
 
 // Samples is the bindings of many timed runs. It never changes.
 type Samples struct {
-	// Total is how many runs were drawn. Runs has each of those that differ once.
+	// Total is how many runs were drawn. One of Runs stands for several that are equal.
 	Total int
 	Runs  []Run
 	// ApplyTime and RefreshPeriod are the times that the runs have.
@@ -28,6 +28,7 @@ type Samples struct {
 	table *bounds.Table
 	fleet *resolve.Fleet
 	clock *clock
+	seed  uint64
 	// workloads has those that runs schedule, in order. positions has each one's place there, by index, or else -1.
 	workloads []*resolve.Workload
 	positions []int
@@ -45,9 +46,16 @@ type Run struct {
 // Sample fires timed runs on all cores. The result is incomplete if ctx ends.
 func Sample(ctx context.Context, table *bounds.Table, o Options) *Samples {
 	fleet := table.Model().Fleet
-	s := &Samples{ApplyTime: o.applyTimeFor(fleet), RefreshPeriod: o.RefreshPeriod, table: table, fleet: fleet}
+	s := &Samples{
+		ApplyTime:     o.applyTimeFor(fleet),
+		RefreshPeriod: o.RefreshPeriod,
+		table:         table,
+		fleet:         fleet,
+		seed:          o.Seed,
+	}
 	s.chooseWorkloads()
 	s.Total = min(o.runsFor(s.workloads), mostOutcomes/max(1, len(s.workloads)))
+	s.clock = newClock(table, s.workloads, s.ApplyTime, s.RefreshPeriod)
 	if !s.Vary() {
 		only := Run{Count: s.Total}
 		for _, w := range s.workloads {
@@ -56,8 +64,7 @@ func Sample(ctx context.Context, table *bounds.Table, o Options) *Samples {
 		s.Runs = []Run{only}
 		return s
 	}
-	s.clock = newClock(table, s.workloads, s.ApplyTime, s.RefreshPeriod)
-	s.drawRuns(o.Seed)
+	s.drawRuns()
 	parallel.With(ctx, len(s.Runs), func(r **runner, i int) {
 		if *r == nil {
 			*r = s.newRunner()
@@ -95,8 +102,8 @@ func (s *Samples) chooseWorkloads() {
 }
 
 // drawRuns draws the timetables, and counts the equal ones.
-func (s *Samples) drawRuns(seed uint64) {
-	random := rand.New(rand.NewPCG(seed, 0))
+func (s *Samples) drawRuns() {
+	random := rand.New(rand.NewPCG(s.seed, 0))
 	known := map[string]int{}
 	var t timetable
 	var key []byte
@@ -124,9 +131,9 @@ func (s *Samples) Binding(run int, w *resolve.Workload) *policy.Outcome {
 // Workloads lists those that the runs schedule, in order. The others always end the same way, and change no cluster.
 func (s *Samples) Workloads() []*resolve.Workload { return s.workloads }
 
-// Firings returns the steps of one of Runs. [model.Run.Replay] fires them again in a net for Workloads.
+// Firings returns the steps of one of Runs. [model.Run.Replay] fires them again, in a sampler for Workloads.
 func (s *Samples) Firings(run int) (firings []model.Firing) {
-	if s.clock != nil {
+	if s.Vary() {
 		r := s.newRunner()
 		r.fire(s.Runs[run].timetable)
 		return r.firings

@@ -112,3 +112,20 @@ func (c *clock) appendRefreshes(refreshes []refresh, cluster policy.ClusterID, p
 		}
 	}
 }
+
+// podsCanOvertake reports whether some workload's pods can reach a cluster before those of the one before it.
+func (c *clock) podsCanOvertake() bool {
+	for i := 1; i < len(c.arrivals); i++ {
+		if c.arrivals[i]-c.arrivals[i-1] < longestLag {
+			return true
+		}
+	}
+	return false
+}
+
+// drawPodTimes fills in when each workload's pods reach one cluster's scheduler.
+func (c *clock) drawPodTimes(reached []time.Duration, random *rand.PCG) {
+	for i, arrival := range c.arrivals {
+		reached[i] = arrival + time.Duration(random.Uint64()%uint64(longestLag))
+	}
+}

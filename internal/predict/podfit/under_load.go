@@ -1,13 +1,23 @@
 package podfit
 
 import (
+	"cmp"
+	"time"
+
+	"github.com/karmadapn/karmadapn/internal/model"
 	"github.com/karmadapn/karmadapn/internal/resolve"
 )
 
 // PendingPods is how many of each workload's pods have no node in one cluster. Workloads with none are absent.
 type PendingPods map[*resolve.Workload]int64
 
-// MayLeaveAnyPending reports whether PendingUnder can find a pod without a node in a cluster, in some run.
+func (p PendingPods) add(w *resolve.Workload, count int64) {
+	if w != nil && count > 0 {
+		p[w] += count
+	}
+}
+
+// MayLeaveAnyPending reports whether a Placer can find a pod without a node in a cluster, in some run.
 func (r *Result) MayLeaveAnyPending(c *resolve.Cluster) bool {
 	for _, fit := range r.ordinals[c.ID] {
 		if fit.most > 0 {
@@ -17,46 +27,70 @@ func (r *Result) MayLeaveAnyPending(c *resolve.Cluster) bool {
 	return r.AtRisk(c)
 }
 
-// PendingUnder places any run's load as the expected run's is placed, with preemption, scale-up and volumes.
-func (r *Result) PendingUnder(c *resolve.Cluster, load resolve.Load) PendingPods {
-	pending := PendingPods{}
+// Placer places one run's load on one cluster, in chosen orders. It is not safe for concurrent use.
+type Placer struct {
+	fleet   *resolve.Fleet
+	cluster *resolve.Cluster
+	// sampler is nil if every pod is sure to fit, or if preemption or scale-up decides.
+	sampler *model.Sampler
+	// always has the pods that preemption, scale-up and volumes leave pending. Those are followed in input order only.
+	always PendingPods
+}
+
+// NewPlacer returns a placer of the load of any run.
+func (r *Result) NewPlacer(c *resolve.Cluster, load resolve.Load) *Placer {
+	s := r.solver
+	p := &Placer{fleet: s.fleet, cluster: c, always: PendingPods{}}
 	if r.MayLeavePending(c, load) {
-		pending = r.pendingIfAlikeUnder(c, load)
+		// If that takes too many steps to follow, the pods count as pending that find no room at first.
+		if run := r.relieveLoad(c, load); run == nil {
+			p.sampler = s.model.NewPlacementSampler(c, load)
+		} else {
+			for _, pods := range run.pending {
+				p.always.add(pods.workload, pods.count)
+			}
+		}
 	}
 	for w, fit := range r.ordinals[c.ID] {
-		if fit.most == 0 {
-			continue
-		}
-		if stuck, _ := r.solver.placeOrdinals(c, load, w, false); stuck > pending[w] {
-			pending[w] = stuck
+		if fit.most > 0 {
+			stuck, _ := s.placeOrdinals(c, load, w, false)
+			p.always.add(w, stuck-p.always[w])
 		}
 	}
-	return pending
+	return p
 }
 
-// pendingIfAlikeUnder is PendingUnder if no claims set any of the pods apart.
-func (r *Result) pendingIfAlikeUnder(c *resolve.Cluster, load resolve.Load) PendingPods {
-	s, pending := r.solver, PendingPods{}
-	if r.relieved[c.ID] != nil {
-		steps := s.limits.PreemptionSteps
-		// If that takes too many steps, the pods count as pending that find no room at first.
-		if run := s.preempt(s.placeByOwner(c, load, false), nil, &steps); run != nil {
-			for _, pods := range run.pending {
-				pending.add(pods.workload, pods.count)
-			}
-			return pending
-		}
+// relieveLoad follows preemption and scale-up. It returns nil if the cluster has neither, or if that takes too long.
+func (r *Result) relieveLoad(c *resolve.Cluster, load resolve.Load) *preemptionRun {
+	if r.relieved[c.ID] == nil {
+		return nil
 	}
-	run := s.model.PlacementInOrder(c, load).NewRun()
-	run.Settle(c.ID)
-	for _, pods := range run.Pending(c.ID) {
-		pending.add(s.fleet.Owner(pods.Pod), pods.Count)
-	}
-	return pending
+	steps := r.solver.limits.PreemptionSteps
+	return r.solver.preempt(r.solver.placeByOwner(c, load, false), nil, &steps)
 }
 
-func (p PendingPods) add(w *resolve.Workload, count int64) {
-	if w != nil && count > 0 {
-		p[w] += count
+// OrderMatters reports whether Place can depend on the order.
+func (p *Placer) OrderMatters() bool { return p.sampler != nil }
+
+// Place places the pods that were waiting already, and then each workload's new ones, by when they arrive.
+func (p *Placer) Place(arrivalOf func(*resolve.Workload) time.Duration) PendingPods {
+	if p.sampler == nil {
+		return p.always
 	}
+	arrival := func(pod resolve.PodID) time.Duration {
+		if !pod.IsNew() {
+			return -1
+		}
+		return arrivalOf(p.fleet.Owner(pod))
+	}
+	run := p.sampler.NewRun()
+	run.SettleInOrder(p.cluster.ID, func(a, b resolve.PodID) int { return cmp.Compare(arrival(a), arrival(b)) })
+	pending := PendingPods{}
+	for _, pods := range run.Pending(p.cluster.ID) {
+		pending.add(p.fleet.Owner(pods.Pod), pods.Count)
+	}
+	for w, count := range p.always {
+		pending.add(w, count-pending[w])
+	}
+	return pending
 }
