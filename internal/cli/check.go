@@ -181,6 +181,7 @@ func (c *checkCommand) judgeChange(
 	}
 	verdict.Assumptions = r.change.WithAssumptions(verdict.Assumptions)
 	verdict.Coverage = r.coverage
+	compared.Coverage.PointAtEdits(verdict.Findings)
 	return verdict, nil
 }
 

@@ -48,6 +48,7 @@ func addInput(cmd *cobra.Command, s *session) *input {
 		"`KIND/NAMESPACE/NAME` or KIND/NAME, with * for any, of what every member has without Karmada; repeatable")
 	f.StringVarP(&o.Namespace, "namespace", "n", "default", "namespace of objects that name none")
 	f.StringArrayVar(&o.Exclude, "exclude", nil, "`GLOB` of files or directories to leave out; repeatable")
+	addRendering(f, &o.Render)
 	f.Var((*selectorsFlag)(&o.LiveReplicas), "live-replicas",
 		"keep the live count of the workloads that this name or label `SELECTOR` picks; repeatable")
 	f.StringVar(&o.LatencyFile, "latency", "",

@@ -27,7 +27,8 @@ var (
 	}
 	// pathFlags have paths, which in a file count from its directory.
 	pathFlags = []string{
-		"filename", "kustomize", "state", "rules", "scenario", "latency", "history", "base", "member",
+		"filename", "kustomize", "state", "rules", "scenario", "latency", "history", "base", "member", "values",
+		"repository",
 	}
 	// replacedBy gives, for a flag in the file, the others on the command line that replace it.
 	replacedBy = map[string][]string{
@@ -160,8 +161,8 @@ func resolvePath(flag, value, dir string) string {
 	}
 	prefix := ""
 	path := value
-	if member, rest, isPair := strings.Cut(value, "="); flag == "member" && isPair {
-		prefix = member + "="
+	if name, rest, isPair := strings.Cut(value, "="); isPair && (flag == "member" || flag == "repository") {
+		prefix = name + "="
 		path = rest
 	}
 	if filepath.IsAbs(path) || path == load.Stdin || strings.HasPrefix(path, load.GitPrefix) {

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -57,7 +58,10 @@ func (s *stream) newDocument(root *yamldoc.Node, apiVersion, kind string) *docum
 		Deleting:    d.meta.DeletionTimestamp != nil,
 		Stored:      s.file.Stored,
 	}
-	d.completeKey(s.reader.Namespace)
+	if s.file.App != nil {
+		d.SecretValues = s.file.App.SecretValues
+	}
+	d.completeKey(cmp.Or(s.file.DefaultNamespace(), s.reader.Namespace))
 	return d
 }
 

@@ -17,9 +17,10 @@ type Memory struct {
 }
 
 type memoryKey struct {
-	digest           [sha256.Size]byte
-	stored, unlisted bool
-	member           string
+	digest            [sha256.Size]byte
+	stored, unlisted  bool
+	member, namespace string
+	rendered          bool
 }
 
 // Commit makes what has been read so far available to later reads.
@@ -32,10 +33,17 @@ func (m *Memory) Commit() {
 
 // lookUpOrRead returns the result of an earlier file with the same text, or else calls read. m may be nil.
 func (m *Memory) lookUpOrRead(file source.Document, text []byte, read func() fileResult) fileResult {
-	if m == nil {
+	if m == nil || file.App != nil && file.App.SecretValues != nil {
 		return read()
 	}
-	key := memoryKey{digest: sha256.Sum256(text), stored: file.Stored, unlisted: isUnlisted(file), member: file.Member}
+	key := memoryKey{
+		digest:    sha256.Sum256(text),
+		stored:    file.Stored,
+		unlisted:  isUnlisted(file),
+		member:    file.Member,
+		namespace: file.DefaultNamespace(),
+		rendered:  file.IsRendered,
+	}
 	if known, ok := m.earlier.Load(key); ok {
 		return known.(fileResult)
 	}

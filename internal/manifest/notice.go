@@ -21,4 +21,6 @@ const (
 	InBase
 	// RepeatedKey is a key that a mapping has twice, so that its first value is lost.
 	RepeatedKey
+	// Rendered says how charts and apps were rendered.
+	Rendered
 )

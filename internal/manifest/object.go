@@ -55,6 +55,8 @@ type Header struct {
 	AppliedJSON []byte
 	// Refused is set if the last update of the object was refused, so that it is as it was.
 	Refused *Refusal
+	// SecretValues has what the app that deploys the object has taken from Secrets. The object may have copies.
+	SecretValues []string
 
 	fieldLines []fieldLine
 }

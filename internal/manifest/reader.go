@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -10,7 +9,7 @@ import (
 
 	"github.com/karmadapn/karmadapn/internal/manifest/yamldoc"
 	"github.com/karmadapn/karmadapn/internal/source"
-	"github.com/karmadapn/karmadapn/internal/source/kustomize"
+	"github.com/karmadapn/karmadapn/internal/source/built"
 
 	"github.com/karmadapn/karmadapn/internal/common/karmadaconfig"
 	"github.com/karmadapn/karmadapn/internal/common/parallel"
@@ -30,6 +29,7 @@ type Reader struct {
 	// Reserved has the paths that are read for another purpose, and so are left out of a directory that holds them.
 	Reserved []string
 	Stdin    io.Reader
+	Render   source.RenderOptions
 	// Memory, if set, spares reading again a file with the same text as an earlier one.
 	Memory *Memory
 	// Definitions has the custom kinds that are known from other input, such as the state.
@@ -43,7 +43,10 @@ func NewReader(karmada karmadaconfig.Config) *Reader {
 
 // Options says how this reader gets at files.
 func (r *Reader) Options() source.Options {
+	render := r.Render
+	render.Namespace = r.Namespace
 	return source.Options{
+		Render:       render,
 		MaxFileBytes: r.FileBytes,
 		Exclude:      r.Exclude,
 		Reserved:     r.Reserved,
@@ -57,13 +60,17 @@ func (r *Reader) Options() source.Options {
 func (r *Reader) Read(ctx context.Context, paths []Path) (*Set, Problems) {
 	tree := source.Walk(paths, r.Options())
 	set, problems := r.ReadTree(ctx, tree)
-	return set, append(problems, membersWithoutFiles(paths, tree.Documents())...)
+	return set, append(problems, membersWithoutFiles(paths, tree.Documents(ctx))...)
 }
 
 // ReadTree is Read for paths that have been walked.
 func (r *Reader) ReadTree(ctx context.Context, tree *source.Tree) (*Set, Problems) {
-	set, problems := r.read(ctx, tree.Documents())
-	set.Notices = append(templateNotices(tree.Files), set.Notices...)
+	set, problems := r.read(ctx, tree.Documents(ctx))
+	if err := tree.Runaway(); err != nil {
+		return &Set{}, Problems{{Cause: err.Error()}}
+	}
+	set.Rendering = tree.Rendering()
+	set.Notices = slices.Concat(templateNotices(tree.Files), renderingNotices(set.Rendering), set.Notices)
 	return set, problems
 }
 
@@ -86,6 +93,7 @@ func (r *Reader) read(ctx context.Context, files []source.Document) (*Set, Probl
 	set := &Set{Readings: make([]Reading, len(files))}
 	seen := make(map[Key]*Header, total.Load())
 	generated := map[Key]int{}
+	clashes := appClashes{deployers: map[Key]*source.App{}, reported: map[[2]*source.App]bool{}}
 	problems := unusableMemberFiles(files, results)
 	definitions := r.Definitions.clone()
 	for _, result := range results {
@@ -93,7 +101,7 @@ func (r *Reader) read(ctx context.Context, files []source.Document) (*Set, Probl
 	}
 	for i, result := range results {
 		objects := numberGenerated(definitions.allAsServed(result.objects), generated)
-		conflicts := set.addDistinct(objects, seen)
+		conflicts := clashes.reword(files[i].App, objects, set.addDistinct(objects, seen))
 		set.Readings[i] = Reading{
 			Document:   files[i],
 			Objects:    objects,
@@ -115,7 +123,7 @@ func (r *Reader) readFile(ctx context.Context, file source.Document, total *atom
 	if err != nil {
 		return fileResult{
 			problems:   Problems{yamldoc.FileProblem(file.Name, err)},
-			unrendered: errors.Is(err, kustomize.ErrUnsupported),
+			unrendered: built.IsUnavailable(err),
 		}
 	}
 	return r.Memory.lookUpOrRead(file, text, func() fileResult {

@@ -12,11 +12,12 @@ import (
 
 // withoutSecrets takes a Secret's values out of a message about it. Every
 // value but those that name the object counts, since a faulty Secret may have them anywhere.
+// It does the same for the values that an app has taken from Secrets.
 func (d *document) withoutSecrets(message string) string {
-	if !secret.IsKind(d.Kind) {
-		return message
+	values := slices.Clone(d.SecretValues)
+	if secret.IsKind(d.Kind) {
+		values = append(values, yamldoc.ScalarValues(d.root)...)
 	}
-	values := yamldoc.ScalarValues(d.root)
 	// The longest go first, since one value may contain another.
 	slices.SortFunc(values, func(a, b string) int { return len(b) - len(a) })
 	for _, value := range values {

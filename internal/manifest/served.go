@@ -14,7 +14,7 @@ func (d Definitions) AsServed(set *Set) *Set {
 	if slices.Equal(objects, set.Objects) {
 		return set
 	}
-	served := &Set{Notices: set.Notices, Skipped: set.Skipped, Readings: slices.Clone(set.Readings)}
+	served := &Set{Notices: set.Notices, Skipped: set.Skipped, Readings: slices.Clone(set.Readings), Rendering: set.Rendering}
 	// Objects that differed only in a namespace that they cannot have are one object, and the first stands for it.
 	_ = served.addDistinct(objects, map[Key]*Header{})
 	for i := range served.Readings {

@@ -13,8 +13,10 @@ type Set struct {
 	Notices []Notice
 	// Skipped counts the documents that are no Kubernetes object.
 	Skipped int
-	// Readings says where the objects came from. Only a set that was just read has it.
-	Readings []Reading
+	// Readings says where the objects came from, and Rendering what else came of charts and apps. Only a set that was
+	// just read from files has them.
+	Readings  []Reading
+	Rendering *source.Rendering
 }
 
 // Reading is what came of one document.

@@ -160,6 +160,8 @@ func (s *stream) readObject(n *yamldoc.Node, apiVersion, kind string) {
 	d := s.newDocument(n, apiVersion, kind)
 	var object Object
 	switch {
+	case d.isPassingHook(s.file.IsRendered):
+		return
 	case d.Member == "":
 		object = d.readOnControlPlane(&s.jsonBuffer)
 	case d.mattersInMember():

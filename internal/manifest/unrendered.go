@@ -23,6 +23,9 @@ var (
 // replaceIfUnrendered replaces all that came out of a Helm, Go or Jinja template
 // with one problem that says how to render it.
 func (r *fileResult) replaceIfUnrendered(file source.Document, text []byte) {
+	if file.Line > 0 && file.IsRendered {
+		return // what looks like a tag is the output of one
+	}
 	if !bytes.Contains(text, []byte("{{")) && !bytes.Contains(text, []byte("{%")) {
 		return
 	}

@@ -31,6 +31,9 @@ var (
 func valuesOfSecrets(set *manifest.Set) []string {
 	var values []string
 	for _, t := range manifest.All[*manifest.Template](set) {
+		for _, value := range t.SecretValues {
+			values = append(values, valuesOf(manifest.Fields{"stringData": manifest.Fields{"": value}})...)
+		}
 		if !secret.IsKind(t.Kind) {
 			continue
 		}

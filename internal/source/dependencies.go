@@ -18,7 +18,7 @@ func (t *Tree) AddDependency(p Path, neededBy string) {
 	w := t.newWalker(len(t.paths) - 1)
 	if !info.IsDir() {
 		f := w.addFile(p.Name, Other, "")
-		if f.Use != KustomizeInput {
+		if f.Use != BuildInput {
 			f.NeededBy = neededBy
 		}
 		return
@@ -29,7 +29,10 @@ func (t *Tree) AddDependency(p Path, neededBy string) {
 		relative, _ := filepath.Rel(kustomize.Real(p.Name), actual) // both are absolute
 		w.addFile(filepath.Join(p.Name, relative), Other, "")
 	}
-	for _, f := range t.Files[alreadyListed:] {
-		f.NeededBy = neededBy
+	for i, f := range t.Files {
+		isInLooseChart := f.Chart != "" && !f.isClaimed && Within(t.absolute(f.Actual), t.absolute(p.Name))
+		if i >= alreadyListed || isInLooseChart {
+			f.NeededBy = neededBy
+		}
 	}
 }

@@ -1,10 +1,11 @@
 package source
 
 import (
-	"maps"
+	"context"
 	"path/filepath"
 	"slices"
 
+	"github.com/karmadapn/karmadapn/internal/source/helm"
 	"github.com/karmadapn/karmadapn/internal/source/kustomize"
 )
 
@@ -27,30 +28,53 @@ func (w *walker) addKustomization(dir string) {
 }
 
 // buildAll builds the kustomizations under one path, and settles the use of the files that were found there.
-func (t *Tree) buildAll(index int, walked []*File) []Document {
+func (t *Tree) buildAll(ctx context.Context, index int, walked []*File) []Document {
 	all := t.kustomizations[index]
 	if len(all) == 0 {
 		return nil
 	}
 	b := builder{walker: t.newWalker(index), byRealPath: map[string]*File{}}
 	for _, f := range walked {
-		actual := kustomize.Real(f.Actual)
-		b.byRealPath[actual] = f
-		// A manifest beside a kustomization counts as unlisted until a build reads it.
-		holdsFile := func(k *kustomization) bool { return Within(actual, k.actual) }
-		if f.Use == Manifest && slices.ContainsFunc(all, holdsFile) {
+		b.byRealPath[kustomize.Real(f.Actual)] = f
+		if f.Use == Manifest && !f.isTemplate() && t.isBesideKustomization(f) { // until a build reads it
 			f.Use = Unlisted
 		}
 	}
-	included := includedPaths(all)
 	var documents []Document
-	for _, k := range all {
-		standsAlone := !included[k.actual] && !k.outline.Component && !k.unlisted
-		if standsAlone || t.paths[index].Kustomize {
-			documents = append(documents, b.build(k)...)
+	for _, k := range t.standalone(index) {
+		file := b.byRealPath[kustomize.Real(kustomize.FileIn(k.dir))]
+		if file == nil && t.repository != nil {
+			file = t.fileAt(kustomize.FileIn(k.dir))
+		}
+		if file == nil || !file.isClaimed {
+			documents = append(documents, b.documentsOf(ctx, k)...)
 		}
 	}
 	return documents
+}
+
+// isBesideKustomization reports whether a file is in or below the directory of a kustomization under the same path.
+func (t *Tree) isBesideKustomization(f *File) bool {
+	if len(t.kustomizations[f.path]) == 0 {
+		return false
+	}
+	actual := kustomize.Real(f.Actual)
+	return slices.ContainsFunc(t.kustomizations[f.path], func(k *kustomization) bool { return Within(actual, k.actual) })
+}
+
+// standalone returns the kustomizations under one path that are built on their own, unless an app deploys them.
+func (t *Tree) standalone(index int) []*kustomization {
+	all := t.kustomizations[index]
+	included := includedPaths(all)
+	return slices.DeleteFunc(slices.Clone(all), func(k *kustomization) bool {
+		isPart := included[k.actual] || k.outline.Component || k.unlisted
+		return isPart && !t.paths[index].Kustomize
+	})
+}
+
+func (t *Tree) build(ctx context.Context, k *kustomization) (kustomize.Result, error) {
+	find := func(reference helm.Reference) string { return t.workspace(ctx).FindChart(reference) }
+	return t.renderers.kustomize.Build(kustomize.Target{Dir: k.dir, FindChart: find})
 }
 
 // includedPaths returns the real paths on which some kustomizations build.
@@ -70,15 +94,11 @@ type builder struct {
 	byRealPath map[string]*File
 }
 
-// build returns a document for each object of a kustomization, or one that says why it cannot be built.
-func (b builder) build(k *kustomization) []Document {
-	built, err := kustomize.Build(k.dir, kustomize.Disk{Read: b.tree.readFile, Check: b.tree.options.CheckYAML})
-	read := slices.Sorted(maps.Keys(built.Read))
-	if err != nil { // a build stops at the first fault, before it has read the rest
-		read = append(read, kustomize.Dependencies(k.dir, b.tree.readFile)...)
-	}
+// documentsOf returns a document for each object of a kustomization, or one that says why it cannot be built.
+func (b builder) documentsOf(ctx context.Context, k *kustomization) []Document {
+	result, err := b.tree.build(ctx, k)
 	var inputs []*File
-	for _, actual := range read {
+	for _, actual := range result.Read {
 		inputs = append(inputs, b.input(k, actual))
 	}
 	if err != nil {
@@ -86,10 +106,12 @@ func (b builder) build(k *kustomization) []Document {
 		d.Inputs = inputs
 		return []Document{d}
 	}
+	b.tree.addGaps(result.Gaps, b.path.shown(kustomize.FileIn(k.dir)), inputs)
 	var documents []Document
-	for _, o := range built.Objects {
+	for _, o := range result.Objects {
 		d := Document{Path: b.path, Line: o.Line, File: b.byRealPath[kustomize.Real(o.File)], Inputs: inputs}
 		d.Name = b.path.shown(o.File)
+		d.IsRendered = d.File != nil && d.File.isTemplate()
 		d.Text = func() ([]byte, error) { return o.JSON, nil }
 		documents = append(documents, d)
 	}
@@ -105,11 +127,11 @@ func (b builder) input(k *kustomization, actual string) *File {
 		if kustomize.Real(name) != actual { // the kustomization was reached through a link
 			name = actual
 		}
-		f = b.addFile(name, KustomizeInput, "")
+		f = b.addFile(name, BuildInput, "")
 		b.byRealPath[actual] = f
 	}
 	if f.path == b.index || f.Use != Manifest { // another path may name it as a manifest too
-		f.Use = KustomizeInput
+		f.Use = BuildInput
 	}
 	return f
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/karmadapn/karmadapn/internal/source/gitops"
 	"github.com/karmadapn/karmadapn/internal/source/kustomize"
 )
 
@@ -24,13 +25,16 @@ type Options struct {
 	ListAll bool
 	// Untracked reports whether git ignores a path, so that it is no part of any change. It may be nil.
 	Untracked func(path string) bool
+	Render    RenderOptions
 }
 
 // Tree is the files under some paths.
 type Tree struct {
 	options          Options
-	paths            []Path
 	workingDirectory string
+	// paths starts with those that were given, and given counts them. The rest are what those depend on.
+	paths []Path
+	given int
 	// Files is in lexical order for each path. Building kustomizations adds those that they read elsewhere.
 	Files []*File
 	// byActual has the files by their absolute place on disk.
@@ -39,6 +43,21 @@ type Tree struct {
 	failures []Document
 	// kustomizations has those that were found under each path, in the order of paths.
 	kustomizations [][]*kustomization
+	documents      []Document
+
+	// base or head is the other side of a change, if there is one.
+	base, head   *Tree
+	sameNames    bool
+	locateInBase func(name string) string
+
+	renderers *renderers
+	rendering *Rendering
+	// refusal is set if it is not known which apps go to Karmada.
+	refusal error
+	// repository is set once something is rendered. rootIndex is the position of its top among paths.
+	repository *gitops.Workspace
+	realRoot   string
+	rootIndex  int
 }
 
 // StdinName stands for standard input in messages.
@@ -49,6 +68,8 @@ func Walk(paths []Path, options Options) *Tree {
 	t := &Tree{
 		options:        options,
 		paths:          slices.Clone(paths),
+		given:          len(paths),
+		renderers:      newRenderers(options),
 		byActual:       map[string]*File{},
 		kustomizations: make([][]*kustomization, len(paths)),
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/karmadapn/karmadapn/internal/source/helm"
 	"github.com/karmadapn/karmadapn/internal/source/kustomize"
 )
 
@@ -38,7 +39,7 @@ func (w *walker) walk(dir string, use Use, chart string) {
 	if err != nil && use == Manifest {
 		w.fail(dir, err)
 	}
-	if chart == "" && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == chartFile }) {
+	if chart == "" && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == helm.ChartFile }) {
 		chart = dir
 	}
 	for _, entry := range entries {
@@ -95,7 +96,7 @@ func (w *walker) visit(name string, mode fs.FileMode, use Use, chart string) {
 		w.addFile(name, use, chart)
 	case kustomize.IsFile(name):
 		w.addKustomization(filepath.Dir(name))
-		w.addFile(name, KustomizeInput, chart)
+		w.addFile(name, BuildInput, chart)
 	case IsManifestName(name):
 		w.addFile(name, Manifest, chart)
 	case !w.tree.options.ListAll || w.listsUnread(name):

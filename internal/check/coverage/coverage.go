@@ -35,6 +35,8 @@ type Sides struct {
 	Inexact bool
 	Files   []source.Change
 	Gaps    []Gap
+	// Unpruned has the objects that leave the files, and that their controller leaves running. Head has them too.
+	Unpruned []Unpruned
 }
 
 // Gap is a path that may have changed in a way that could not be seen.
@@ -98,7 +100,7 @@ func readingsByFile(set *manifest.Set) map[string][]*manifest.Reading {
 			build = append(build, &set.Readings[from])
 		}
 		for _, f := range inputs {
-			if origins[f.Name] == nil || build[0].Problems != nil && build[0].Document.Line == 0 {
+			if origins[f.Name] == nil || build[0].Document.IsFailedBuild() {
 				byFile[f.Name] = append(byFile[f.Name], build...)
 			}
 		}
@@ -132,8 +134,9 @@ func (c *Change) Account(ctx context.Context, outcome Outcome) (*result.Coverage
 	a.head = newSide(outcome.Head, false)
 	// The account says better than the reader's notices which of the files that were not read are part of the change.
 	a.findings = slices.DeleteFunc(slices.Clone(outcome.Advisories), func(f result.Finding) bool {
-		return finding.Rule(f.Rule) == finding.Unread && finding.IsDoubt(f)
+		return finding.Rule(f.Rule) == finding.Unread && finding.IsDoubt(f) || finding.Rule(f.Rule) == finding.Rendering
 	})
+	a.accountForRendering()
 	account := &result.Coverage{Base: c.sides.Description, Inexact: c.sides.Inexact}
 	account.Objects = a.accountForObjects(ctx)
 	account.Files = a.accountForFiles()
@@ -148,6 +151,8 @@ type accountant struct {
 	base, head side
 	states     map[manifest.Key]result.ChangedObject
 	findings   []result.Finding
+	// inChangedGap has the treatments of the files that go into something which changes and is not rendered.
+	inChangedGap map[string]fileState
 }
 
 // treatmentOf returns what a doubt amounts to: unknown, unless the user's rules decide without it.

@@ -1,6 +1,7 @@
 package coverage
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"path"
@@ -57,7 +58,7 @@ func (d *dependents) deletedWith(h *manifest.Header) string {
 func (d *dependents) indexRenderers() map[string]string {
 	index := map[string]string{}
 	for _, o := range d.head.Fleet.State.Set.Objects {
-		if classOf(o.Head()) != deploys {
+		if !deploysUnseen(o) {
 			continue
 		}
 		spec := manifest.Dig(o.Head().Content(), "spec")
@@ -76,21 +77,30 @@ func (d *dependents) renderedBy(h *manifest.Header) string { return d.renderers(
 // Dependency is a path that an object has rendered, from the top of a repository.
 type Dependency struct{ Path, Object string }
 
-// Dependencies lists the directories and values files that Argo CD's and Flux's objects name. They may be in another
+// Dependencies lists the directories and values files that are named by what is not rendered. They may be in another
 // repository; taking them to be in this one can only add doubt.
 func Dependencies(set *manifest.Set) (all []Dependency) {
+	specs := map[string]manifest.Fields{}
 	for _, o := range set.Objects {
-		if classOf(o.Head()) != deploys {
-			continue
+		if deploysUnseen(o) {
+			specs[o.Head().String()] = manifest.Dig(o.Head().Content(), "spec")
 		}
-		for _, name := range pathsIn(manifest.Dig(o.Head().Content(), "spec"), "") {
+	}
+	for _, app := range renderingOf(set).Apps {
+		var content manifest.Fields
+		if app.Gaps != nil && app.Objects == nil && json.Unmarshal(app.Origin.JSON, &content) == nil {
+			specs[app.String()] = manifest.Dig(content, "spec")
+		}
+	}
+	for _, object := range slices.Sorted(maps.Keys(specs)) {
+		for _, name := range pathsIn(specs[object], "") {
 			// What follows a parameter or a wildcard can be anything.
 			if i := strings.IndexAny(name, "{*"); i >= 0 {
 				name = path.Dir(name[:i] + "x")
 			}
 			name = path.Clean(strings.TrimPrefix(name, "/"))
 			if filepath.IsLocal(name) {
-				all = append(all, Dependency{name, o.Head().String()})
+				all = append(all, Dependency{name, object})
 			}
 		}
 	}

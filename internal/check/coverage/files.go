@@ -62,19 +62,26 @@ func (a *accountant) stateOfFile(change source.Change, hasRenderer bool) fileSta
 		return unread(fmt.Sprintf("the change puts %s into the state, which is not judged, though it lies among the "+
 			"manifests", h), "Move it out of the state, or move the state out of the paths of -f")
 	}
+	if s, isInGap := a.inChangedGap[f.Name]; isInGap {
+		return s
+	}
 	objects, hasObjects := a.stateOfObjects(readings)
 	switch {
+	case f.Use == source.BuildInput && f.Chart != "" && f.NeededBy != "" && !isDocumentation(f.Name) && !sameData(change):
+		return unread(fmt.Sprintf("%s deploys from it, and that is not rendered", f.NeededBy), renderIt)
 	case hasObjects && objects.state != result.NoEffect:
 		return objects
 	case f.Use == source.Excluded:
 		return fileState{state: result.Excluded, reason: "it matches --exclude"}
 	case f.Use == source.Reserved:
 		return noEffect("it is the state or one of karmadapn's own files, and is not applied")
+	case f.Use == source.NotDeployed:
+		return noEffect("nothing deploys it to Karmada")
 	case f.Use == source.NotBuilt:
 		return noEffect("the kustomization does not read it")
-	case f.Use == source.KustomizeInput && !hasObjects:
+	case f.Use == source.BuildInput && !hasObjects:
 		return noEffect("it changes nothing that is built")
-	case f.Use == source.KustomizeInput:
+	case f.Use == source.BuildInput:
 		return objects
 	case slices.ContainsFunc(readings, func(r *manifest.Reading) bool { return r.LeftOut }):
 		return unlistedState(change)
@@ -122,14 +129,14 @@ func unrenderedState(change source.Change, r *manifest.Reading) fileState {
 	switch f := change.File(); {
 	case r.Document.Inputs == nil && f.Chart != "":
 		return unread(fmt.Sprintf("it is part of the Helm chart %s, which is not rendered", f.Chart), renderIt)
-	case r.Document.Inputs == nil:
+	case !r.Document.IsFailedBuild():
 		return unread("it is a template, which is not rendered", renderIt)
 	case isDocumentation(f.Name):
 		return noEffect("it is documentation")
 	case sameData(change):
 		return noEffect("only comments or layout change")
 	}
-	reason := fmt.Sprintf("it goes into the kustomization %s, which needs Helm or the network", r.Document.Name)
+	reason := fmt.Sprintf("it goes into the kustomization %s, which cannot be built here", r.Document.Name)
 	return unread(reason, renderIt)
 }
 
@@ -137,10 +144,10 @@ func unlistedState(change source.Change) fileState {
 	if sameData(change) {
 		return noEffect("only comments or layout change")
 	}
-	if change.Before != nil && change.Before.Use == source.KustomizeInput {
+	if change.Before != nil && change.Before.Use == source.BuildInput {
 		return noEffect("the change takes it out of its kustomization")
 	}
-	return unread("no kustomization beside it lists it, so it was not read",
+	return unread("no kustomization or app beside it lists it, so it was not read",
 		"List it, name it with -f if it is applied on its own, or leave it out with --exclude")
 }
 
@@ -152,7 +159,7 @@ func (a *accountant) hasRenderer() bool {
 		}
 		if slices.ContainsFunc(set.Readings, func(r manifest.Reading) bool { return r.Unrendered }) ||
 			slices.ContainsFunc(set.Notices, isTemplateNotice) ||
-			slices.ContainsFunc(set.Objects, func(o manifest.Object) bool { return classOf(o.Head()) == deploys }) {
+			slices.ContainsFunc(set.Objects, deploysUnseen) || renderingOf(set).HasLooseChart {
 			return true
 		}
 	}

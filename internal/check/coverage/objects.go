@@ -34,6 +34,8 @@ type objectAccountant struct {
 	definitions manifest.Definitions
 	// doubts has, by object, an advisory that leaves the check undecided.
 	doubts map[string]result.Finding
+	// propagatedDeployers has, by object, the app that deploys it, if Karmada propagates that app's own object.
+	propagatedDeployers map[manifest.Key]string
 }
 
 func (a *accountant) accountForObjects(ctx context.Context) (objects []result.ChangedObject) {
@@ -52,6 +54,7 @@ func (a *accountant) accountForObjects(ctx context.Context) (objects []result.Ch
 			o.workloads[side.Fleet.Workloads[i].Key] = side.Fleet.Workloads[i]
 		}
 	}
+	o.propagatedDeployers = o.findPropagatedDeployers()
 	a.findings = slices.Concat(a.findings, a.findFailingInterpreters(), a.findUnknownOverrideFields(ctx),
 		a.findMemberAutoscalers())
 	for _, f := range a.findings {
@@ -100,6 +103,12 @@ func (a *objectAccountant) stateOfKind(o *changedObject) objectState {
 	h := o.header()
 	t, isTemplate := cmp.Or(o.after, o.before).(*manifest.Template)
 	w := a.workloads[h.Key]
+	if app := a.propagatedDeployers[h.Key]; app != "" {
+		return unknown("it comes of %s, which Karmada sends to the members, so its pods are not counted", app)
+	}
+	if a.isRendered(h) && (!isPropagated(w) || classOf(h) != deploys) {
+		return judged // by what comes of it
+	}
 	if !isTemplate || t.Pods != nil || t.Class != nil || w != nil && w.PodsKnown() {
 		return judged
 	}
@@ -157,6 +166,8 @@ func (a *objectAccountant) stateOfField(o *changedObject, f changedField, body o
 	h := o.header()
 	_, isTemplate := o.after.(*manifest.Template)
 	switch {
+	case a.propagatedDeployers[h.Key] != "":
+		return body
 	case h.Kind == "Namespace" && f.under("metadata", "labels"):
 		return judged // they say where it goes, and which pods it admits
 	case f.under("metadata", "labels") && (!isTemplate || isPropagated(a.workloads[h.Key])):

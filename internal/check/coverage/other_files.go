@@ -71,7 +71,8 @@ func stateOfOtherFile(change source.Change, hasRenderer bool) fileState {
 	case sameData(change):
 		return noEffect("only comments or layout change")
 	case f.Chart != "":
-		return unread(fmt.Sprintf("it is part of the Helm chart %s, which is not rendered", f.Chart), renderIt)
+		return unread(fmt.Sprintf("it lies in the Helm chart %s, and nothing that was rendered reads it", f.Chart),
+			"If it has values that are deployed, give it with --values. "+excludeIt)
 	case f.NeededBy != "":
 		return unread(fmt.Sprintf("%s deploys from it, and that is not rendered", f.NeededBy), renderIt)
 	case IsProgram(f.Name) || named(f.Name, generators):

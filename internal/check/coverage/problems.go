@@ -51,7 +51,7 @@ func (c *Change) excused(r *manifest.Reading, p manifest.Problem, twins []*manif
 		return false
 	case r.Unrendered:
 		return true
-	case d.Line == 0 && d.Inputs != nil: // a kustomization that cannot be built
+	case d.IsFailedBuild():
 		return !slices.ContainsFunc(d.Inputs, c.edits)
 	case d.File == nil:
 		return d.Line > 0 && sameText(r, p, twins)

@@ -61,11 +61,14 @@ const (
 	UnplacedRename     Rule = "unplaced-rename"
 	HiddenByChange     Rule = "hidden-by-change"
 	Waived             Rule = "waived"
+	Rendering          Rule = "rendering"
+	NotPruned          Rule = "not-pruned"
 	BadInput           Rule = "bad-input"
 )
 
 // addedAfterV1 are the built-in rules whose names a version 1 rules file was free to take. Add each new rule here.
 var addedAfterV1 = []Rule{
+	Rendering, NotPruned,
 	AutoscalerMinimum, RepeatedKey, UnplacedRename, HiddenByChange, Waived, RefusedUpdate, CountReset,
 	IrreplaceablePods, IndexedJobDivided, ServiceApart, BeforeCRD, MissingDependency, UnknownDependency, VolumesDeleted,
 	NoRunningPod, NotStarted, AutoscalerConflict, CountRetained, LeftRunning, SelectsNothing, UnexpectedState,
@@ -285,6 +288,14 @@ var builtIn = map[Rule]ruleInfo{
 	HiddenByChange: {
 		severity: result.Warning,
 		summary:  "A change's own edit of the settings or rules hides a finding, so the check is undecided",
+	},
+	Rendering: {
+		severity: result.Note,
+		summary:  "How charts and the apps of Argo CD and Flux were rendered",
+	},
+	NotPruned: {
+		severity: result.Note,
+		summary:  "An object leaves the files, and its controller does not delete it",
 	},
 	Waived: {
 		severity: result.Note,

@@ -29,6 +29,8 @@ func (l *linter) notices() {
 			f.Severity = result.Note
 		case manifest.RepeatedKey:
 			l.add(finding.RepeatedKey, object, n.Source, "%s", n.Cause)
+		case manifest.Rendered:
+			l.addAbout(about(unreadFile, n.Cause), finding.Rendering, object, n.Source, "%s", n.Cause)
 		case manifest.Unread:
 			l.addAbout(about(unreadFile, n.Cause), finding.Unread, object, n.Source, "%s", n.Cause)
 		}

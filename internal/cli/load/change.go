@@ -25,6 +25,8 @@ type Change struct {
 	headPaths, basePaths []source.Path
 	// checkout is set if the base is a revision.
 	checkout *gitref.Checkout
+	// failedCheckout is set if more of the base was needed for rendering, and could not be checked out.
+	failedCheckout error
 }
 
 // readChange reads the manifests and their base, which is some paths or one git:REF. The problems of each side are
@@ -176,7 +178,7 @@ func (c *Change) read(ctx context.Context, reader *manifest.Reader, options sour
 	options.Untracked = nil
 	options.Reserved = c.withFormerNames(ctx, options.Reserved)
 	base := source.Walk(c.basePaths, options)
-	source.KeepUnlistedOut(base, head, sameNames)
+	source.Pair(base, head, sameNames, func(name string) string { return c.inBase(ctx, name, ignored) })
 
 	// Most files are the same on both sides, so the reader remembers what it decodes from the head.
 	remembering := *reader
@@ -196,6 +198,9 @@ func (c *Change) read(ctx context.Context, reader *manifest.Reader, options sour
 	}
 	if err := c.addImports(ctx, base, head, ignored); err != nil {
 		return err
+	}
+	if c.failedCheckout != nil {
+		return c.failedCheckout
 	}
 	c.Sides.Files = source.Compare(ctx, base, head, sameNames)
 	c.addCheckoutGaps(head)

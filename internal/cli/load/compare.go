@@ -61,9 +61,11 @@ func Compare(ctx context.Context, o Options, base Base) (*Comparison, error) {
 	shareDefinitions(&files.Sides)
 	held.objects = files.Sides.State
 	sides.State = held.objects
+	keepUnpruned(&files.Sides)
 	covered := coverage.Compare(files.Sides)
-	sides.Base = o.withLiveCounts(files.Sides.Base, held.objects)
-	head := *o.withLiveCounts(files.Sides.Head, held.objects, sides.Base) // a copy, since the base can be the same set
+	sides.Base = o.withLiveCounts(files.Sides.Base, nil, held.objects)
+	// This is a copy, since the base can be the same set.
+	head := *o.withLiveCounts(files.Sides.Head, syncedApps(files.Sides), held.objects, sides.Base)
 	head.Notices = slices.Concat(head.Notices, covered.Notices())
 	sides.Head = &head
 

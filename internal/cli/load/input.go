@@ -32,7 +32,7 @@ func Input(ctx context.Context, o Options) (*Loaded, error) {
 	sides, unreadable := readManifests(ctx, held.reader, held.applied, o.ListAll)
 	held.reader.Definitions = manifest.DefinitionsIn(held.objects, sides.Head)
 	held.objects = held.reader.Definitions.AsServed(held.objects)
-	manifests := o.withLiveCounts(sides.Head, held.objects)
+	manifests := o.withLiveCounts(sides.Head, nil, held.objects)
 	applied, refused := state.Of(held.objects).Apply(manifests)
 	if problems := slices.Concat(held.problems, unreadable, refused); problems != nil {
 		return nil, problems

@@ -10,7 +10,7 @@ import (
 	"github.com/karmadapn/karmadapn/internal/common/karmadaconfig"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/manifest/selector"
-	"github.com/karmadapn/karmadapn/internal/state"
+	"github.com/karmadapn/karmadapn/internal/source"
 	"github.com/karmadapn/karmadapn/internal/state/snapshot"
 )
 
@@ -35,6 +35,7 @@ type Options struct {
 	Namespace   string
 	LatencyFile string
 	Limits      manifest.Limits
+	Render      source.RenderOptions
 	// LiveReplicas picks the workloads that keep the replica count that they have in the state.
 	LiveReplicas selector.Any
 
@@ -120,13 +121,6 @@ func (o Options) newReader() *manifest.Reader {
 		Limits:    o.Limits,
 		Exclude:   o.Exclude,
 		Stdin:     o.Stdin,
+		Render:    o.Render,
 	}
-}
-
-// withLiveCounts gives the workloads that LiveReplicas picks the counts that they have in earlier sets.
-func (o Options) withLiveCounts(applied *manifest.Set, earlier ...*manifest.Set) *manifest.Set {
-	if o.LiveReplicas == nil {
-		return applied
-	}
-	return state.WithLiveCounts(applied, o.LiveReplicas.Matches, earlier...)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/manifest/latency"
 	"github.com/karmadapn/karmadapn/internal/predict"
+	"github.com/karmadapn/karmadapn/internal/source/helm"
 	"github.com/karmadapn/karmadapn/internal/state"
 	"github.com/karmadapn/karmadapn/internal/state/snapshot"
 )
@@ -50,6 +51,7 @@ func readState(ctx context.Context, o Options) (*controlPlane, error) {
 	}
 	c.reader.Karmada = c.options.Karmada
 	c.reader.Definitions = manifest.DefinitionsIn(c.objects)
+	c.reader.Render.Cluster = func() helm.Cluster { return manifest.Capabilities(c.objects) }
 	c.reader.Reserved = o.ReservedPaths()
 	return c, nil
 }

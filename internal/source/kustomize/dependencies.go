@@ -1,11 +1,12 @@
 package kustomize
 
 import (
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/karmadapn/karmadapn/internal/source/built"
 )
 
 // Dependencies returns the real path of every file that a kustomization would read, without building it.
@@ -37,7 +38,9 @@ func (d *dependencies) add(path string) {
 	k, file := readKustomization(path, d.read)
 	if file == "" {
 		if path != d.root { // a directory without a kustomization is referred to only for its Helm charts
-			addFilesBelow(path, d.files)
+			for _, name := range built.FilesBelow(path) {
+				d.files[name] = true
+			}
 		}
 		return
 	}
@@ -47,13 +50,4 @@ func (d *dependencies) add(path string) {
 			d.add(filepath.Join(path, reference))
 		}
 	}
-}
-
-func addFilesBelow(dir string, files map[string]bool) {
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			files[path] = true
-		}
-		return nil // what cannot be listed cannot be rendered either
-	})
 }

@@ -1,9 +1,10 @@
 // Package kustomize builds kustomizations with kustomize's own library, as kubectl kustomize does.
 //
-// [Build] takes a directory. It returns each built [Object] as JSON, with the file and line where it started out, and
-// the names of all the files that the build read. It uses no network, Helm or plugin. A kustomization that needs the
-// network or Helm is refused with [ErrUnsupported] before kustomize can act on it. kustomize quotes its input in its
-// errors, so they are cut down if the build has read a Secret.
+// [Builder.Build] takes a directory, and the edits that a GitOps controller would make to it. It returns each built
+// object as JSON, with the file and line where it started out, and the names of all the files that the build read.
+// It uses no network or plugin, and package helm renders its helmCharts. A kustomization that needs the network is
+// refused as [built.Unavailable] before kustomize can act on it. kustomize quotes its input in its errors, so they are
+// cut down if the build has read a Secret.
 //
 // [ReadOutline] and [Dependencies] read only the kustomization files. They say what a kustomization refers to, even if
 // it cannot be built.

@@ -56,7 +56,8 @@ var safePhrase = sync.OnceValue(func() *regexp.Regexp {
 // generators, patches and objects, as text, Go values or lists of bytes. So if
 // the build has read a Secret, only the phrases that are known to be safe stay.
 func (f *buildFileSystem) withoutSecrets(message string) string {
-	if !slices.ContainsFunc(slices.Collect(maps.Values(f.texts)), secret.MayBeIn) {
+	texts := slices.AppendSeq(slices.Collect(maps.Values(f.texts)), maps.Values(f.added))
+	if !slices.ContainsFunc(texts, secret.MayBeIn) {
 		return message
 	}
 	var kept []string
@@ -69,15 +70,4 @@ func (f *buildFileSystem) withoutSecrets(message string) string {
 		kept = []string{"the build failed"}
 	}
 	return strings.Join(kept, ": ") + " (the rest could quote a Secret; kubectl kustomize prints it)"
-}
-
-// withoutCredentials returns what can be shown of a remote reference. One that
-// is not a plain address may be a patch or a value that has an address in it.
-func withoutCredentials(reference string) string {
-	address := regexp.MustCompile(`^(?i)((?:git::)?(?:https?|ssh|git|file)://|git@|github\.com[/:])(?:\S*@)?(\S*)$`)
-	parts := address.FindStringSubmatch(reference)
-	if parts == nil {
-		return "a remote address"
-	}
-	return parts[1] + parts[2]
 }
