@@ -108,6 +108,7 @@ func (r *Reader) read(ctx context.Context, files []source.Document) (*Set, Probl
 			Problems:   slices.Concat(result.problems, definitions.unservedVersions(result.objects), conflicts),
 			Skipped:    result.skipped,
 			Unrendered: result.unrendered,
+			HasHooks:   result.hasHooks,
 			LeftOut:    result.leftOut,
 		}
 		set.Notices = append(set.Notices, result.notices...)
@@ -151,7 +152,8 @@ type fileResult struct {
 	// unrendered is true if the text needs Helm or another renderer.
 	unrendered bool
 	// leftOut is true if objects were dropped because nothing applies their file.
-	leftOut bool
+	leftOut  bool
+	hasHooks bool
 }
 
 // addPiece adds what came out of the next piece of the file.
@@ -162,5 +164,6 @@ func (r *fileResult) addPiece(piece *fileResult) {
 	r.skipped += piece.skipped
 	r.counted += piece.counted
 	r.member.objects = r.member.objects || piece.member.objects
+	r.hasHooks = r.hasHooks || piece.hasHooks
 	r.malformed = r.malformed || piece.malformed
 }

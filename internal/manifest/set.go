@@ -30,6 +30,8 @@ type Reading struct {
 	Unrendered bool
 	// LeftOut is true if it has objects that nothing applies.
 	LeftOut bool
+	// HasHooks is true if it has hooks that were left out, since they do not last.
+	HasHooks bool
 }
 
 // All returns the objects of type T.

@@ -161,6 +161,7 @@ func (s *stream) readObject(n *yamldoc.Node, apiVersion, kind string) {
 	var object Object
 	switch {
 	case d.isPassingHook(s.file.IsRendered):
+		s.result.hasHooks = true
 		return
 	case d.Member == "":
 		object = d.readOnControlPlane(&s.jsonBuffer)

@@ -91,6 +91,8 @@ func (a *accountant) stateOfFile(change source.Change, hasRenderer bool) fileSta
 		return objects
 	case hasObjects && a.sides.Base == nil:
 		return objects
+	case slices.ContainsFunc(readings, func(r *manifest.Reading) bool { return r.HasHooks && r.Skipped == 0 }):
+		return noEffect("it has only Helm tests")
 	}
 	return stateOfOtherFile(change, hasRenderer)
 }
