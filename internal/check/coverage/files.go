@@ -79,6 +79,8 @@ func (a *accountant) stateOfFile(change source.Change, hasRenderer bool) fileSta
 		return noEffect("nothing deploys it to Karmada")
 	case f.Use == source.NotBuilt:
 		return noEffect("the kustomization does not read it")
+	case f.Use == source.BuildInput && sameData(change):
+		return noEffect("only comments or layout change")
 	case f.Use == source.BuildInput && !hasObjects:
 		return noEffect("it changes nothing that is built")
 	case f.Use == source.BuildInput:
