@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"math"
 	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/manifest"
@@ -15,13 +16,16 @@ func (u *SchedulingUnit) boundEvictionOrders(atOnce Bounds, estimates EstimateRa
 	}
 	shortfall := int64(u.Replicas) - totalReplicas(u.Targets)
 	if !u.growsInEveryOrder(shortfall) {
+		bounds.Statuses = u.StatusesFromAnyBinding(estimates)
 		return bounds
 	}
 
 	// No scheduling shares out more than the whole shortfall, or among fewer clusters, so none fails unless that does.
 	neverFails := !atOnce.Statuses.AnyRefused()
-	if neverFails {
-		bounds.Statuses = atOnce.Statuses
+	bounds.Statuses = atOnce.Statuses
+	if len(u.attempts[0].matches) > 0 {
+		// The last scheduling has the same candidates, and may have less to share out.
+		bounds.Statuses.Add(Scheduled)
 	}
 	for c := range u.candidates(u.attempts[0]) {
 		maxGain := shortfall
@@ -47,4 +51,48 @@ func (u *SchedulingUnit) growsInEveryOrder(shortfall int64) bool {
 		}
 	}
 	return u.OnlyGrows() && !u.Fresh && shortfall >= totalReplicas(u.Leaving)
+}
+
+// StatusesFromAnyBinding bounds the status whatever the binding holds in the unit's targets, and wherever else earlier
+// schedulings have put its replicas.
+func (u *SchedulingUnit) StatusesFromAnyBinding(estimates EstimateRanges) Statuses {
+	statuses := u.Widest().Statuses
+	if len(u.groups) > 1 || u.groups[0].hasOverflow {
+		return statuses
+	}
+	spec := u.Spec
+	spec.Targets = nil
+	spec.Leaving = nil
+	spec.QueuedBeforeEviction = false
+	unbound := u.Filter(spec)
+	if len(unbound.FeasibleClusters) == 0 {
+		return statuses
+	}
+
+	statuses = 0
+	statuses.Add(Scheduled)
+	// With room for all the replicas everywhere, only too few clusters or regions can fail.
+	roomy := View{Estimates: slices.Repeat([]int32{u.Replicas}, len(unbound.FeasibleClusters))}
+	if status := unbound.Schedule(roomy, FirstName).Status; status != Scheduled {
+		statuses.Add(status)
+	}
+	if u.ReadsCapacity() && u.mayLackRoomSomewhere(estimates) {
+		statuses.Add(Unschedulable)
+		if u.spread.active {
+			statuses.Add(SchedulerError)
+		}
+	}
+	return statuses
+}
+
+// mayLackRoomSomewhere reports whether some candidate may be unable to take all the replicas, or the total may wrap.
+func (u *SchedulingUnit) mayLackRoomSomewhere(estimates EstimateRanges) bool {
+	most := int64(u.Replicas)
+	for c := range u.candidates(u.attempts[0]) {
+		if estimates.Low[c.slot] < u.Replicas {
+			return true
+		}
+		most += int64(estimates.High[c.slot])
+	}
+	return most > math.MaxInt32
 }

@@ -32,6 +32,34 @@ func running(w *resolve.Workload, cluster policy.ClusterID, share int32, isTarge
 	return max(0, w.Effective(cluster, share, isTarget)-pending)
 }
 
+// leastRunning is running for a bound on the pending pods, which may be that of a larger share. Only new pods and those
+// that already wait can be pending.
+func (p *Prediction) leastRunning(
+	w *resolve.Workload, cluster policy.ClusterID, share int32, isTarget bool, maxPending int64,
+) int64 {
+	least := running(w, cluster, share, isTarget, maxPending)
+	if maxPending == 0 || w.Existing == nil || p.MayStop(w, cluster) {
+		return least
+	}
+	return max(least, min(p.RunningAtStart(w, cluster), running(w, cluster, share, isTarget, 0)))
+}
+
+// RunningAtStart counts the pods that a workload runs in a cluster before anything is scheduled.
+func (p *Prediction) RunningAtStart(w *resolve.Workload, cluster policy.ClusterID) int64 {
+	existing := w.Existing[cluster]
+	if existing == nil {
+		return 0
+	}
+	waiting := p.Fleet.Clusters[cluster].Start.Load.Pending
+	return max(0, existing.Pods-waiting.Of(w.OldPod())-waiting.Of(w.NewPod()))
+}
+
+// MayStop reports whether some of a workload's running pods in a cluster can be stopped, other than by a smaller share:
+// by a rollout, or by preemption.
+func (p *Prediction) MayStop(w *resolve.Workload, cluster policy.ClusterID) bool {
+	return p.pods.MayStop(w, p.Fleet.Clusters[cluster])
+}
+
 // ExpectedRunning returns the pods that the expected run leaves running in each of a workload's feasible clusters.
 func (p *Prediction) ExpectedRunning(w *resolve.Workload) []int64 {
 	pods := make([]int64, len(w.FeasibleClusters))
@@ -57,7 +85,7 @@ func (p *Prediction) Running(w *resolve.Workload, o *policy.Outcome) []int64 {
 		if exact {
 			pending = p.pods.MaxPending(w, slot)
 		}
-		pods[slot] = running(w, t.Cluster, share, share > 0 || o.Remainder == nil, pending)
+		pods[slot] = p.leastRunning(w, t.Cluster, share, share > 0 || o.Remainder == nil, pending)
 	}
 	return pods
 }
@@ -96,7 +124,7 @@ func (p *Prediction) runningRangeOf(w *resolve.Workload) *runningRange {
 	r := &runningRange{fewest: make([]int64, slots), most: make([]int64, slots), beyondMost: int64(w.Spec.Replicas)}
 	for slot, shares := range p.Possible(w).Ranges {
 		cluster, pending := w.FeasibleClusters[slot], p.pods.MaxPending(w, slot)
-		r.fewest[slot] = running(w, cluster, shares.Min, shares.Min > 0, pending)
+		r.fewest[slot] = p.leastRunning(w, cluster, shares.Min, shares.Min > 0, pending)
 		r.most[slot] = running(w, cluster, shares.Max, shares.Max > 0, pending)
 		r.beyondMost -= int64(shares.Max)
 	}

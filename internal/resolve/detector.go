@@ -105,6 +105,16 @@ func (d *detector) resolve(ctx context.Context, w *Workload) {
 		return
 	}
 	d.offerToScheduler(w)
+	if w.Progress.MayMove && w.Unit == nil {
+		d.addAdmittedClusters(w)
+	}
+}
+
+// addAdmittedClusters has a workload's works and needs resolved for every cluster that its policy allows.
+func (d *detector) addAdmittedClusters(w *Workload) {
+	w.FeasibleClusters = slices.DeleteFunc(slices.Clone(d.fleet.Scheduler.All()), func(c policy.ClusterID) bool {
+		return !w.IsIn(c) && !w.Placement.Admits(c)
+	})
 }
 
 // offerToScheduler decides what the scheduler does about a binding that it may look at.

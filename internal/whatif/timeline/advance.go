@@ -51,7 +51,7 @@ func (t *Timeline) advanceBranch(
 func (t *Timeline) run(ctx context.Context, b *branch, until time.Time, limit, repeats int) ([]*branch, error) {
 	var ends []*branch
 	for b != nil {
-		successors, err := t.schedule(ctx, b, max(1, limit-len(ends)))
+		successors, err := t.schedule(ctx, b, max(1, limit-len(ends)), repeats == 0)
 		if err != nil {
 			return nil, err
 		}
@@ -94,6 +94,11 @@ func (b *branch) waitForScheduler(until time.Time) bool {
 		if queued, _ := b.page.Queued(); queued {
 			return true
 		}
+		if due := b.merged.nextRound(); !due.IsZero() && !due.After(until) && due == earliest(due, nextTimer) {
+			b.page.Tick(due)
+			b.page.React()
+			return true
+		}
 		if nextTimer.IsZero() || nextTimer.After(until) {
 			break
 		}
@@ -102,7 +107,7 @@ func (b *branch) waitForScheduler(until time.Time) bool {
 	b.page.Tick(until)
 	// A refused workload is retried within minutes, against summaries that have refreshed.
 	// And what serves depends on how far the eviction queue has got.
-	return scheduledAt.Before(until) && (b.last.mayRetry() || b.last.Page.EvictionQueueLasts() > 0)
+	return scheduledAt.Before(until) && (b.last.mayRetry() || b.merged.mayRetry() || b.last.Page.EvictionQueueLasts() > 0)
 }
 
 // mayRetry reports whether the round can leave a refusal that Karmada retries by itself.

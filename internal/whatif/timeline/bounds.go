@@ -16,7 +16,8 @@ type workloadBounds struct {
 	// There is one more slot, the last, which holds for each cluster that is not named.
 	clusters []string
 	binding  policy.Bounds
-	pods     []podBounds // by slot
+	// maxPending is by slot.
+	maxPending []int64
 
 	expectedStatus policy.Status
 	minServing     int64
@@ -27,13 +28,6 @@ type workloadBounds struct {
 	exact        bool
 	outcomes     []result.Outcome
 	outcomeCount int64
-}
-
-// podBounds is about a workload's pods in one cluster.
-type podBounds struct {
-	// expected is the pods of the expected run, which an override can make differ from the replicas.
-	expected   int64
-	maxPending int64
 }
 
 // boundsOf returns the bounds of a workload over all the runs of a round.
@@ -54,28 +48,27 @@ func (r Round) boundsOf(w *resolve.Workload) workloadBounds {
 
 	shareSlot := p.ScattersWidely(w)
 	var elsewhere policy.ReplicaRange
-	var podsElsewhere podBounds
+	var pendingElsewhere int64
 	for slot, cluster := range w.FeasibleClusters {
 		replicas := possible.Ranges[slot]
-		share, isTarget := expected.Share(cluster)
+		_, isTarget := expected.Share(cluster)
 		switch {
 		case !isTarget && replicas.Max == 0: // it is never there
 		case !isTarget && shareSlot && !w.IsIn(cluster):
 			elsewhere.Max = max(elsewhere.Max, replicas.Max)
-			podsElsewhere.maxPending = max(podsElsewhere.maxPending, p.MaxPending(w, cluster))
+			pendingElsewhere = max(pendingElsewhere, p.MaxPending(w, cluster))
 		default:
-			pods := podBounds{expected: w.Effective(cluster, share, isTarget), maxPending: p.MaxPending(w, cluster)}
 			b.clusters = append(b.clusters, p.Fleet.Clusters[cluster].Name)
-			b.addSlot(replicas, pods)
+			b.addSlot(replicas, p.MaxPending(w, cluster))
 		}
 	}
-	b.addSlot(elsewhere, podsElsewhere)
+	b.addSlot(elsewhere, pendingElsewhere)
 	return b
 }
 
-func (b *workloadBounds) addSlot(replicas policy.ReplicaRange, pods podBounds) {
+func (b *workloadBounds) addSlot(replicas policy.ReplicaRange, maxPending int64) {
 	b.binding.Ranges = append(b.binding.Ranges, replicas)
-	b.pods = append(b.pods, pods)
+	b.maxPending = append(b.maxPending, maxPending)
 }
 
 // elsewhere returns the slot of the clusters that are not named.
@@ -88,10 +81,6 @@ func (b *workloadBounds) slotOf(cluster string) int {
 	return b.elsewhere()
 }
 
-func (b *workloadBounds) replicasIn(cluster string) policy.ReplicaRange {
-	return b.binding.Ranges[b.slotOf(cluster)]
-}
-
 func (b *workloadBounds) statusVaries() bool { return len(b.binding.Statuses.List()) > 1 }
 
 func (b *workloadBounds) replicasVary() bool {
@@ -99,33 +88,17 @@ func (b *workloadBounds) replicasVary() bool {
 	return slices.ContainsFunc(named, func(r policy.ReplicaRange) bool { return r.Min != r.Max })
 }
 
-func (b *workloadBounds) mayHavePendingPods() bool {
-	named := b.pods[:b.elsewhere()]
-	return slices.ContainsFunc(named, func(pods podBounds) bool { return pods.maxPending > 0 })
-}
-
-// onlySometimesIn reports whether some cluster that passes a test has the workload in only some of the branches.
-func (b *workloadBounds) onlySometimesIn(prepared *predict.Prepared, test func(*resolve.Cluster) bool) bool {
-	return slices.ContainsFunc(prepared.Fleet.Clusters, func(c *resolve.Cluster) bool {
-		if !test(c) {
-			return false
-		}
-		replicas := b.replicasIn(c.Name)
-		return replicas.Min == 0 && replicas.Max > 0
-	})
-}
-
 // withSlots returns the same bounds in new slices, with a slot for each of some clusters. They must include b's own.
 func (b *workloadBounds) withSlots(clusters []string) workloadBounds {
 	aligned := *b
 	aligned.clusters = clusters
 	aligned.binding.Ranges = make([]policy.ReplicaRange, 0, len(clusters)+1)
-	aligned.pods = make([]podBounds, 0, len(clusters)+1)
+	aligned.maxPending = make([]int64, 0, len(clusters)+1)
 	for _, cluster := range clusters {
 		slot := b.slotOf(cluster)
-		aligned.addSlot(b.binding.Ranges[slot], b.pods[slot])
+		aligned.addSlot(b.binding.Ranges[slot], b.maxPending[slot])
 	}
-	aligned.addSlot(b.binding.Ranges[b.elsewhere()], b.pods[b.elsewhere()])
+	aligned.addSlot(b.binding.Ranges[b.elsewhere()], b.maxPending[b.elsewhere()])
 	return aligned
 }
 
@@ -136,8 +109,8 @@ func join(a, b workloadBounds) workloadBounds {
 	other := b.withSlots(clusters)
 
 	joined.binding.Include(other.binding)
-	for slot, pods := range other.pods {
-		joined.pods[slot].maxPending = max(joined.pods[slot].maxPending, pods.maxPending)
+	for slot, pending := range other.maxPending {
+		joined.maxPending[slot] = max(joined.maxPending[slot], pending)
 	}
 	joined.minServing = min(a.minServing, b.minServing)
 

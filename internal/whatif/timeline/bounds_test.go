@@ -26,7 +26,7 @@ func testBounds(status policy.Status, minServing int64, slots ...slot) workloadB
 		if s.cluster != "" {
 			b.clusters = append(b.clusters, s.cluster)
 		}
-		b.addSlot(s.replicas, podBounds{maxPending: s.maxPending})
+		b.addSlot(s.replicas, s.maxPending)
 	}
 	return b
 }

@@ -1,182 +1,297 @@
 package timeline
 
 import (
+	"context"
 	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/karmadapn/karmadapn/internal/manifest"
-	"github.com/karmadapn/karmadapn/internal/model/control"
+	"github.com/karmadapn/karmadapn/internal/policy"
 	"github.com/karmadapn/karmadapn/internal/predict"
 	"github.com/karmadapn/karmadapn/internal/resolve"
+	"github.com/karmadapn/karmadapn/internal/state"
 )
 
 // mergedBounds lets one branch stand for others, which were too many to carry.
 //
 // The branches differ in some workloads' bindings, and so in how full the clusters are. A workload that is the same in
-// all of them is predicted over that uncertainty of use, and stays exact unless the uncertainty matters to it.
+// all of them is predicted over that uncertainty of use, and stays exact unless the uncertainty matters to it. The
+// bindings of the others are followed through each round by a [rescheduling].
 //
-// Branches share a mergedBounds, so it never changes: a builder makes the next. nil means that none was dropped.
+// Branches share a mergedBounds, so it never changes. nil means that none was dropped.
 type mergedBounds struct {
-	// workloads has those that differ between the branches.
-	workloads map[manifest.Key]mergedWorkload
+	// workloads has those that differ between the branches, in their bindings or in their pending pods.
+	workloads map[manifest.Key]*mergedWorkload
 	// usage is by cluster name. It only grows.
 	usage map[string]usageUncertainty
+	// readyNodes counts them by cluster.
+	readyNodes map[string]int
+
+	// needsRound is true if some branch has a round now for a reason that the carried one lacks. due is the next time
+	// at which one has, or the zero time.
+	needsRound bool
+	due        time.Time
 }
 
 // mergedWorkload covers one workload in all the branches.
 type mergedWorkload struct {
-	bounds workloadBounds
-	// running has the pods that run in every branch, by cluster.
-	running map[string]int64
-	// maxAssigned is the most replicas in its binding, which a refusal can leave above the workload's count.
-	maxAssigned int32
-	// evictionUncertain is true if it may be evicted in only some branches, or keep the evicted copy for longer.
-	evictionUncertain bool
+	// bindings covers every branch, and carried is the binding in the one that is carried.
+	bindings []bindingRange
+	carried  bindingRange
+	// bounded is true if bindings may have one that no branch has.
+	bounded  bool
+	replicas int32
+	causes   []predict.Cause
+	// tasks has the eviction tasks that some branches may have while others do not.
+	tasks []uncertainTask
+	// unmoved is what the bindings had outside the clusters that evict them. Until movedBy only that is sure to run.
+	unmoved []bindingRange
+	movedBy time.Time
 }
 
-// beforeRound widens the bounds of the workloads that some of the branches are about to schedule.
-func (merged *mergedBounds) beforeRound(prepared *predict.Prepared, page *control.Page) *mergedBounds {
+// markMovable has the next round resolve the workloads that differ for every cluster that they may use.
+func (merged *mergedBounds) markMovable(s *state.State) {
 	if merged == nil {
-		return nil
+		return
 	}
-	next := newBuilder(merged, prepared)
-	for _, w := range prepared.Fleet.Workloads {
-		was, differs := merged.workloads[w.Key]
-		if !differs || w.Placement == nil {
+	for _, binding := range manifest.All[*manifest.Binding](s.Set) {
+		if merged.workloads[binding.Template()] != nil {
+			progress := s.Progress[binding.Key]
+			progress.MayMove = true
+			s.Progress[binding.Key] = progress
+		}
+	}
+}
+
+// predict predicts a round so that it holds in every branch, and follows the workloads that differ through it.
+//
+// What those can do depends on the room that they meet, and that on what they can do. So it starts with nothing known
+// about room, and each prediction narrows what the next has to allow for.
+func (merged *mergedBounds) predict(ctx context.Context, m *moment) (*predict.Prediction, []*rescheduling, error) {
+	if merged == nil {
+		p, err := m.prepared.Predict(ctx, nil)
+		return p, nil, err
+	}
+	m.lostNodes = merged.clustersWithFewerNodes(m.prepared)
+	followed := merged.rescheduleAll(m)
+	pairs := 0
+	for _, r := range followed {
+		if r != nil && r.acts {
+			pairs += len(r.w.FeasibleClusters)
+		}
+	}
+	limits := m.prepared.Options.Budget
+	for refinements := 0; ; refinements++ {
+		usage := merged.usageDuring(m.prepared, followed)
+		p, err := m.prepared.Predict(ctx, usage.byCluster)
+		if err != nil || pairs > limits.MergedPairs {
+			return p, followed, err
+		}
+		m.prediction, m.room = p, p.Room(ctx)
+		followed = merged.rescheduleAll(m)
+		isLast := pairs == 0 || pairs > limits.RefinedPairs || refinements == limits.Refinements
+		if isLast || merged.usageDuring(m.prepared, followed).equal(usage) {
+			return p, followed, ctx.Err()
+		}
+	}
+}
+
+// rescheduleAll returns a list by workload, with nil for those that are the same in every branch.
+func (merged *mergedBounds) rescheduleAll(m *moment) []*rescheduling {
+	followed := make([]*rescheduling, len(m.prepared.Fleet.Workloads))
+	for i, w := range m.prepared.Fleet.Workloads {
+		if was := merged.workloads[w.Key]; was != nil {
+			followed[i] = m.reschedule(w, was)
+		}
+	}
+	return followed
+}
+
+func readyNodes(prepared *predict.Prepared) map[string]int {
+	isUnreachable := func(taint corev1.Taint) bool { return taint.Key == corev1.TaintNodeUnreachable }
+	counts := map[string]int{}
+	for _, node := range manifest.All[*manifest.Node](prepared.Fleet.State.Set) {
+		if !slices.ContainsFunc(node.Taints, isUnreachable) {
+			counts[node.Member]++
+		}
+	}
+	return counts
+}
+
+func (merged *mergedBounds) clustersWithFewerNodes(prepared *predict.Prepared) map[string]bool {
+	fewer := map[string]bool{}
+	now := readyNodes(prepared)
+	for cluster, before := range merged.readyNodes {
+		fewer[cluster] = now[cluster] < before
+	}
+	return fewer
+}
+
+// afterRound returns the bounds of all the branches that a round leaves, if only its expected ending is carried.
+// followed is what predict returned.
+func (merged *mergedBounds) afterRound(m *moment, followed []*rescheduling) *mergedBounds {
+	p := m.prediction
+	next := &mergedBounds{workloads: map[manifest.Key]*mergedWorkload{}, readyNodes: readyNodes(p.Prepared)}
+	usage := merged.usageIn(p.Prepared)
+	hasNewTasks := false
+	for i, w := range p.Fleet.Workloads {
+		var r *rescheduling
+		if followed != nil {
+			r = followed[i]
+		}
+		if r == nil && !endsInSeveralWays(p, w) {
 			continue
 		}
-		mayLeave := func(c *resolve.Cluster) bool {
-			return c.Object.Deleting || evicts(prepared, c) || page.Unhealthy(control.Copy{Key: w.Key, Cluster: c.Name})
+		if r == nil {
+			r = m.fromCarriedBinding(w)
 		}
-		switch {
-		case was.pastIsIrrelevant(prepared, w, mayLeave):
-			delete(next.workloads, w.Key) // the round itself finds all its outcomes again
-		case page.Descheduler || was.mayBeScheduled(prepared, w, mayLeave):
-			next.coverScheduling(w, was, mayLeave)
+		now := r.conclude(usage)
+		if now.isCertain() {
+			continue
 		}
+		next.workloads[w.Key] = now
+		next.due = earliest(next.due, r.nextDue(now))
+		hasNewTasks = hasNewTasks || r.evicted != nil
+		next.needsRound = next.needsRound || !r.acts && now.anyBinding(r.mayBeMovedForHealth)
 	}
-	return next.build()
+	// A purge that only some branches have is a round, and so a retry, that only they have.
+	if hasNewTasks && !m.page.NoPurges && (next.mayRetry() || p.MayRefuse()) {
+		next.needsRound = true
+	}
+	next.usage = usage.byName()
+	return next
 }
 
-// evicts reports whether a cluster has a taint for which Karmada evicts.
-func evicts(prepared *predict.Prepared, c *resolve.Cluster) bool {
-	return c.Object.Evicts() && prepared.Options.Karmada.EvictionLacks() == ""
+// endsInSeveralWays reports whether a round can leave a workload with several bindings, or several counts of pods.
+func endsInSeveralWays(p *predict.Prediction, w *resolve.Workload) bool {
+	return p.Causes(w) != nil || p.MayBePending(w)
 }
 
-// pastIsIrrelevant reports whether a workload is about to be scheduled in the same way in every branch.
-func (was *mergedWorkload) pastIsIrrelevant(
-	prepared *predict.Prepared, w *resolve.Workload, mayLeave func(*resolve.Cluster) bool,
-) bool {
-	if was.evictionUncertain || was.bounds.statusVaries() {
-		return false
+// fromCarriedBinding returns the rescheduling of a workload that was the same in every branch before the round.
+func (m *moment) fromCarriedBinding(w *resolve.Workload) *rescheduling {
+	fleet := m.prepared.Fleet
+	b := bindingRange{single: true, total: anyTotal, group: w.Spec.Group, fresh: w.Spec.Fresh}
+	b.shares = sharesOf(fleet, w.Current.Targets)
+	b.tighten()
+	for i, target := range w.Current.Targets {
+		b.shares[i].minRunning = m.prediction.RunningAtStart(w, target.Cluster)
 	}
-	if w.Unit == nil || w.ReadsCapacity() || w.Coupled() {
-		return false
+	if w.Binding != nil {
+		b.applied = w.Binding.Applied
 	}
-	// A taint keeps a workload out only where it is not already, so there its past does matter.
-	return !was.bounds.onlySometimesIn(prepared, func(c *resolve.Cluster) bool {
-		return mayLeave(c) || c.Object.Spec.Taints != nil
-	})
+	was := &mergedWorkload{bindings: []bindingRange{b}, carried: b}
+	r := &rescheduling{moment: m, was: was, carried: was.bindings}
+	r.successors = successors{fleet: fleet, w: w}
+	for _, target := range w.Evictions {
+		r.noteEviction(fleet.Clusters[target.Cluster].Name, target.Replicas)
+	}
+	for _, cluster := range w.Spec.Evicted {
+		r.noteEviction(fleet.Clusters[cluster].Name, 0)
+	}
+	return r
 }
 
-// mayBeScheduled reports whether some branch has a reason to schedule a workload now.
-func (was *mergedWorkload) mayBeScheduled(
-	prepared *predict.Prepared, w *resolve.Workload, mayLeave func(*resolve.Cluster) bool,
-) bool {
-	if w.Unit != nil || was.evictionUncertain {
-		return true
+// conclude adds the round's own outcomes, and returns the workload as the round leaves it. It widens usage to match.
+func (r *rescheduling) conclude(usage *usageBounds) *mergedWorkload {
+	p, w := r.prediction, r.w
+	for _, b := range r.carried {
+		r.addPredicted(b)
 	}
-	return was.bounds.statusVaries() || was.bounds.onlySometimesIn(prepared, mayLeave)
+	for _, target := range w.Spec.Leaving {
+		r.noteEviction(r.fleet.Clusters[target.Cluster].Name, target.Replicas)
+	}
+	now := &mergedWorkload{
+		bindings: distinct(r.ranges, r.fleet.Config.Budget.MergedBindings),
+		carried:  r.expectedBinding(),
+		bounded:  r.bounded,
+		replicas: w.Spec.Replicas,
+		causes:   sortedUnion(r.was.causes, p.Causes(w)),
+	}
+	if len(now.bindings) == 1 && now.bindings[0].single {
+		now.bounded = false
+		now.causes = nil
+	}
+	usage.allowDifferences(w, r.was, now.bindings, now.carried.shares)
+	r.carryTasks(now, usage)
+	return now
 }
 
-// afterRound takes in a round. dropping is true if only its expected ending is carried.
-func (merged *mergedBounds) afterRound(r Round, dropping bool) *mergedBounds {
-	p := r.Prediction
-	next := newBuilder(merged, p.Prepared)
-	for _, w := range p.Fleet.Workloads {
-		_, differed := next.workloads[w.Key]
-		losesOutcomes := dropping && p.Causes(w) != nil
-		mayPurgeLater := w.Spec.Evicted != nil && (differed || p.Causes(w) != nil || p.MayBePending(w))
-		mayFailOver := w.ApplicationFailover() != nil && p.MayBePending(w)
-		evictionUncertain := mayPurgeLater || mayFailOver || losesOutcomes && mayMeetEvictingTaint(p, w)
-		if losesOutcomes || evictionUncertain {
-			next.coverRound(r, w, evictionUncertain)
+// addPredicted adds what the round makes of the carried branch's binding.
+func (r *rescheduling) addPredicted(b bindingRange) {
+	p, w := r.prediction, r.w
+	r.mayStop = r.mayStopPods
+	r.maxPending = func(cluster policy.ClusterID, waiting, added int64) int64 {
+		predicted := p.MaxPending(w, cluster)
+		if r.lostNodes[r.fleet.Clusters[cluster].Name] { // in other branches, other pods were on those nodes
+			predicted = max(predicted, r.maxPendingPods(cluster, 0, added))
 		}
+		return max(predicted, waiting+min(added, predicted))
 	}
-	return next.build()
+	left := b.without(func(s shareRange) bool { return !w.IsIn(r.clusterID(s)) })
+	left.fresh = w.Spec.Fresh
+	switch possible := p.Possible(w); {
+	case w.Unit == nil:
+		r.addUnchanged(left, p.Expected(w).Status)
+	case possible.Exact():
+		r.addOutcomes(&left, w.FeasibleClusters, possible.Outcomes)
+	default:
+		r.addBounds(&left, w.FeasibleClusters, possible.Bounds, w.Unit.EvictionOrderMatters())
+	}
 }
 
-func mayMeetEvictingTaint(p *predict.Prediction, w *resolve.Workload) bool {
-	for _, cluster := range w.FeasibleClusters {
-		if _, ever := p.Targeted(w, cluster); ever && evicts(p.Prepared, p.Fleet.Clusters[cluster]) {
-			return true
-		}
+// expectedBinding returns the binding that the expected run leaves. It says nothing of pods.
+func (r *rescheduling) expectedBinding() bindingRange {
+	expected := r.prediction.Expected(r.w)
+	b := bindingRange{status: expected.Status, fresh: r.w.Spec.Fresh}
+	if r.w.Binding != nil {
+		b.applied = r.w.Binding.Applied
 	}
-	return false
+	if r.w.Unit != nil {
+		b = r.afterScheduling(&b, expected.Status)
+	}
+	b.single, b.group, b.total = true, expected.Group, anyTotal
+	b.shares = sharesOf(r.fleet, expected.Targets)
+	b.tighten()
+	return b
 }
 
-// hasNewUncertainEviction reports whether it has turned out, since earlier, that some branches can evict or purge a
-// workload while others do not. Those schedule again, so the branch that stands for them must too.
-func (merged *mergedBounds) hasNewUncertainEviction(earlier *mergedBounds) bool {
+func (now *mergedWorkload) anyBinding(test func(*bindingRange) bool) bool {
+	return slices.ContainsFunc(now.bindings, func(b bindingRange) bool { return test(&b) })
+}
+
+// isCertain reports whether a workload is the same in every branch again.
+func (now *mergedWorkload) isCertain() bool {
+	differs := func(b *bindingRange) bool { return b.mayHavePendingPods() || !b.sameBindings(&now.carried) }
+	return now.tasks == nil && now.unmoved == nil && !now.anyBinding(differs)
+}
+
+// mayRetry reports whether some branch has a refusal that Karmada retries by itself.
+func (merged *mergedBounds) mayRetry() bool {
 	if merged == nil {
 		return false
 	}
-	for key, now := range merged.workloads {
-		if now.evictionUncertain && (earlier == nil || !earlier.workloads[key].evictionUncertain) {
+	for _, w := range merged.workloads {
+		if w.anyBinding(func(b *bindingRange) bool { return b.status.Retried() }) {
 			return true
 		}
 	}
 	return false
 }
 
-// withUncertainPods returns bounds that also allow for some more or fewer pods.
-func (merged *mergedBounds) withUncertainPods(prepared *predict.Prepared, uncertain []PodUncertainty) *mergedBounds {
-	if len(uncertain) == 0 {
-		return merged
+// nextRound returns when a dropped branch next has a round that the carried one may lack, or the zero time.
+func (merged *mergedBounds) nextRound() time.Time {
+	if merged == nil {
+		return time.Time{}
 	}
-	next := newBuilder(merged, prepared)
-	for _, pods := range uncertain {
-		next.allowPods(pods.Workload, pods.Cluster, pods.More, pods.Fewer)
-	}
-	return next.build()
+	return merged.due
 }
 
-// droppedBounds returns the bounds of a workload in the branches that were dropped before the round.
-// It returns false if the workload is the same in them as in the round.
-func (r Round) droppedBounds(w *resolve.Workload) (workloadBounds, bool) {
-	if r.merged == nil {
-		return workloadBounds{}, false
+// earliest takes the zero time to mean never.
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
 	}
-	dropped, differs := r.merged.workloads[w.Key]
-	if !differs {
-		return workloadBounds{}, false
-	}
-	bounds := dropped.bounds
-	// Which clusters are down may have changed since minServing was found.
-	if bounds.statusVaries() || r.mayBeInDownCluster(w, &bounds) {
-		bounds.minServing = r.servingAmong(w, dropped.running)
-	}
-	return bounds, true
-}
-
-func (r Round) mayBeInDownCluster(w *resolve.Workload, bounds *workloadBounds) bool {
-	p := r.Prediction
-	if bounds.onlySometimesIn(p.Prepared, func(c *resolve.Cluster) bool { return r.isDown(w, c.ID) }) {
-		return true
-	}
-	return slices.ContainsFunc(bounds.clusters, func(name string) bool {
-		cluster, _ := p.Fleet.Scheduler.Find(name)
-		return r.isDown(w, cluster)
-	})
-}
-
-// servingAmong counts those of a workload's running pods, by cluster, that serve.
-func (r Round) servingAmong(w *resolve.Workload, running map[string]int64) int64 {
-	var serving int64
-	for name, pods := range running {
-		cluster, known := r.Prediction.Fleet.Scheduler.Find(name)
-		if known && !r.isDown(w, cluster) && !w.Works.For(cluster).Idle {
-			serving += pods
-		}
-	}
-	return serving
+	return a
 }

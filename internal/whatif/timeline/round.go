@@ -18,25 +18,29 @@ type Round struct {
 	// Page is the marking in which it fired.
 	Page *control.Page
 
-	// merged is nil unless that marking stands for others too.
-	merged *mergedBounds
+	// mergedBefore is nil unless that marking stands for others too, and mergedAfter unless the next one does.
+	mergedBefore, mergedAfter *mergedBounds
 }
 
 // schedule runs a round, and returns at most limit branches that can follow.
-func (t *Timeline) schedule(ctx context.Context, b *branch, limit int) ([]*branch, error) {
+// isFirst is true of the first round of a step, or at a new time.
+func (t *Timeline) schedule(ctx context.Context, b *branch, limit int, isFirst bool) ([]*branch, error) {
 	options := t.options
 	_, options.Restarted = b.page.Queued()
-	prepared, err := predict.Prepare(ctx, b.page.State(), options)
+	now := b.page.State()
+	b.merged.markMovable(now)
+	prepared, err := predict.Prepare(ctx, now, options)
 	if err != nil {
 		return nil, err
 	}
-	merged := b.merged.beforeRound(prepared, b.page)
-	p, err := prepared.Predict(ctx, merged.usageIn(prepared))
+	m := &moment{prepared: prepared, page: b.page, retries: isFirst}
+	p, followed, err := b.merged.predict(ctx, m)
 	if err != nil {
 		return nil, err
 	}
-	round := Round{Prediction: p, Page: b.page, merged: merged}
-	successors := round.branches(ctx, limit)
+	m.prediction = p
+	round := Round{Prediction: p, Page: b.page, mergedBefore: b.merged}
+	successors := round.branches(ctx, m, followed, limit)
 	if t.OnScheduled != nil {
 		for _, next := range successors {
 			t.OnScheduled(next.page)
@@ -46,15 +50,19 @@ func (t *Timeline) schedule(ctx context.Context, b *branch, limit int) ([]*branc
 }
 
 // branches returns a branch for each way in which the round can end, or one that stands for all of them if they are
-// more than limit.
-func (r Round) branches(ctx context.Context, limit int) []*branch {
+// more than limit. Once a branch stands for others, it stays one.
+func (r Round) branches(ctx context.Context, m *moment, followed []*rescheduling, limit int) []*branch {
 	p := r.Prediction
-	endings, complete := p.AllFinalBindings(ctx, limit)
-	merged := r.merged
-	if !complete || merged != nil {
-		merged = merged.afterRound(r, !complete)
+	endings, complete := []predict.FinalBindings{p.Stages().Expected.Bindings}, false
+	if r.mergedBefore == nil {
+		endings, complete = p.AllFinalBindings(ctx, limit)
 	}
-	mayFreeRoom := r.purges() || merged.hasNewUncertainEviction(r.merged)
+	mayFreeRoom := r.purges()
+	if !complete {
+		r.mergedAfter = r.mergedBefore.afterRound(m, followed)
+		mayFreeRoom = mayFreeRoom || r.mergedAfter.needsRound
+	}
+	r.debug(complete)
 
 	var decisions []control.Decision
 	for i, ending := range endings {
@@ -80,7 +88,7 @@ func (r Round) branches(ctx context.Context, limit int) []*branch {
 
 	var successors []*branch
 	for _, page := range r.Page.Schedule(decisions...) {
-		successors = append(successors, &branch{page: page, last: r, merged: merged})
+		successors = append(successors, &branch{page: page, last: r, merged: r.mergedAfter})
 	}
 	return successors
 }

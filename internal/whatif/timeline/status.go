@@ -39,7 +39,7 @@ func joinRounds(rounds []Round) map[manifest.Key]workloadBounds {
 
 	joined := map[manifest.Key]workloadBounds{}
 	for _, w := range first.Prediction.Fleet.Workloads {
-		if _, inDropped := first.droppedBounds(w); inDropped || inOthers[w.Key] {
+		if first.dropped(w) != nil || inOthers[w.Key] {
 			joined[w.Key] = first.boundsWithDropped(w)
 		}
 	}
@@ -56,8 +56,8 @@ func joinRounds(rounds []Round) map[manifest.Key]workloadBounds {
 // boundsWithDropped returns the bounds of a workload in a round and in the branches that the round stands for.
 func (r Round) boundsWithDropped(w *resolve.Workload) workloadBounds {
 	bounds := r.boundsOf(w)
-	if dropped, differs := r.droppedBounds(w); differs {
-		return join(bounds, dropped)
+	if dropped := r.dropped(w); dropped != nil {
+		return join(bounds, r.droppedBounds(w, dropped))
 	}
 	return bounds
 }
@@ -88,10 +88,10 @@ func (b *workloadBounds) writeTo(status *result.WorkloadStatus) {
 		slot := b.slotOf(placement.Name)
 		placement.Min = b.binding.Ranges[slot].Min
 		placement.Max = b.binding.Ranges[slot].Max
-		placement.MaxPending = b.pods[slot].maxPending
+		placement.MaxPending = b.maxPending[slot]
 	}
 	status.ElsewhereMax = b.binding.Ranges[b.elsewhere()].Max
-	status.ElsewhereMaxPending = b.pods[b.elsewhere()].maxPending
+	status.ElsewhereMaxPending = b.maxPending[b.elsewhere()]
 
 	if b.statusVaries() {
 		status.Statuses = nil

@@ -56,7 +56,7 @@ func Resume(ctx context.Context, p *predict.Prediction, controllers control.Opti
 	t.MaxBranches = max(1, min(t.MaxBranches, branchesPerFork))
 
 	first := Round{Prediction: p, Page: control.New(p.Fleet.State, controllers)}
-	t.branches = first.branches(ctx, t.MaxBranches)
+	t.branches = first.branches(ctx, &moment{prepared: p.Prepared, page: first.Page, prediction: p}, nil, t.MaxBranches)
 	return t
 }
 
@@ -120,7 +120,7 @@ func (t *Timeline) Rounds() []Round {
 
 // Bounded reports whether the last rounds leave out some branches, which only bounds cover.
 func (t *Timeline) Bounded() bool {
-	return slices.ContainsFunc(t.branches, func(b *branch) bool { return b.last.merged != nil })
+	return slices.ContainsFunc(t.branches, func(b *branch) bool { return b.last.mergedBefore != nil })
 }
 
 // OneBranchStandsForAll reports whether there is a single branch, and bounds cover others that were dropped.

@@ -1,6 +1,8 @@
 package timeline
 
 import (
+	"reflect"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/karmadapn/karmadapn/internal/common/resources"
@@ -17,32 +19,65 @@ type usageUncertainty struct {
 	largest corev1.ResourceList
 }
 
-// usageIn returns the uncertainty of each of a model's clusters, or nil if no branch was dropped.
-func (merged *mergedBounds) usageIn(prepared *predict.Prepared) []*predict.UsageUncertainty {
+// usageBounds is the uncertainty of each cluster's use, in the terms of one round's model.
+type usageBounds struct {
+	fleet *resolve.Fleet
+	// byCluster is nil where the use is certain.
+	byCluster []*predict.UsageUncertainty
+}
+
+// usageIn returns the uncertainty that the earlier rounds have left. merged may be nil.
+func (merged *mergedBounds) usageIn(prepared *predict.Prepared) *usageBounds {
+	fleet := prepared.Fleet
+	usage := &usageBounds{fleet: fleet, byCluster: make([]*predict.UsageUncertainty, len(fleet.Clusters))}
 	if merged == nil {
-		return nil
+		return usage
 	}
-	space := prepared.Fleet.Space
-	usage := make([]*predict.UsageUncertainty, len(prepared.Fleet.Clusters))
-	for cluster, c := range prepared.Fleet.Clusters {
+	for cluster, c := range fleet.Clusters {
 		if u, uncertain := merged.usage[c.Name]; uncertain {
-			usage[cluster] = &predict.UsageUncertainty{
-				More:    space.Vector(u.more),
-				Fewer:   space.Vector(u.fewer),
-				Largest: space.Vector(u.largest),
+			usage.byCluster[cluster] = &predict.UsageUncertainty{
+				More:    fleet.Space.Vector(u.more),
+				Fewer:   fleet.Space.Vector(u.fewer),
+				Largest: fleet.Space.Vector(u.largest),
 			}
 		}
 	}
 	return usage
 }
 
-// usageByName is the inverse of usageIn.
-func usageByName(prepared *predict.Prepared, usage []*predict.UsageUncertainty) map[string]usageUncertainty {
-	space := prepared.Fleet.Space
+// usageDuring also allows for what the dropped branches schedule in a round. The prediction covers each workload's
+// first outcome by itself, so only the difference from that counts.
+func (merged *mergedBounds) usageDuring(prepared *predict.Prepared, followed []*rescheduling) *usageBounds {
+	usage := merged.usageIn(prepared)
+	for _, r := range followed {
+		if r != nil && r.ranges != nil && (r.acts || r.w.Unit != nil) {
+			usage.allowDifferences(r.w, r.was, r.ranges, sharesOf(r.fleet, r.w.InitialOutcomes[0].Targets))
+		}
+	}
+	return usage
+}
+
+// withUncertainPods returns bounds that also allow for some more or fewer pods.
+func (merged *mergedBounds) withUncertainPods(prepared *predict.Prepared, uncertain []PodUncertainty) *mergedBounds {
+	if len(uncertain) == 0 {
+		return merged
+	}
+	usage := merged.usageIn(prepared)
+	for _, pods := range uncertain {
+		usage.allowPods(pods.Workload, pods.Cluster, pods.More, pods.Fewer)
+	}
+	wider := *merged
+	wider.usage = usage.byName()
+	return &wider
+}
+
+// byName is the inverse of usageIn.
+func (usage *usageBounds) byName() map[string]usageUncertainty {
+	space := usage.fleet.Space
 	byName := map[string]usageUncertainty{}
-	for cluster, u := range usage {
+	for cluster, u := range usage.byCluster {
 		if u != nil {
-			byName[prepared.Fleet.Clusters[cluster].Name] = usageUncertainty{
+			byName[usage.fleet.Clusters[cluster].Name] = usageUncertainty{
 				more:    space.List(u.More),
 				fewer:   space.List(u.Fewer),
 				largest: space.List(u.Largest),
@@ -52,17 +87,70 @@ func usageByName(prepared *predict.Prepared, usage []*predict.UsageUncertainty) 
 	return byName
 }
 
+func (usage *usageBounds) equal(other *usageBounds) bool {
+	return reflect.DeepEqual(usage.byCluster, other.byCluster)
+}
+
+// allowDifferences allows for how far a workload's pods can be from those of one binding, as far as that is more than
+// was allowed for before the round.
+func (usage *usageBounds) allowDifferences(
+	w *resolve.Workload, was *mergedWorkload, bindings []bindingRange, carried []shareRange,
+) {
+	before := usage.differences(w, was.bindings, was.carried.shares)
+	if w.Edited() && replacesPods(w) { // the new pods may be larger
+		clear(before)
+	}
+	for cluster, now := range usage.differences(w, bindings, carried) {
+		usage.allowPods(w, policy.ClusterID(cluster), now.more-before[cluster].more, now.fewer-before[cluster].fewer)
+	}
+}
+
+// podDifference is how many more and fewer pods a cluster can have than in the carried branch.
+type podDifference struct{ more, fewer int64 }
+
+// differences is by cluster.
+func (usage *usageBounds) differences(
+	w *resolve.Workload, bindings []bindingRange, carried []shareRange,
+) []podDifference {
+	differences := make([]podDifference, len(usage.fleet.Clusters))
+	one := bindingRange{shares: carried}
+	for i := range bindings {
+		b := &bindings[i]
+		for _, either := range coverShares(b.shares, carried) {
+			cluster, _ := usage.fleet.Scheduler.Find(either.cluster)
+			work := w.Works.For(cluster)
+			share, mayBeTarget := b.in(either.cluster)
+			own, isTarget := one.in(either.cluster)
+			pods := work.Replicas(own.Max, isTarget)
+			d := &differences[cluster]
+			d.more = max(d.more, work.Replicas(share.Max, mayBeTarget)-pods)
+			d.fewer = max(d.fewer, pods-work.Replicas(share.Min, mayBeTarget && b.alwaysTargets(share)))
+		}
+	}
+	return differences
+}
+
+// allowAnyDelivery allows that the members get a workload's shares at different times in different branches.
+func (usage *usageBounds) allowAnyDelivery(w *resolve.Workload, bindings []bindingRange) {
+	for cluster, d := range usage.differences(w, bindings, nil) {
+		usage.allowPods(w, policy.ClusterID(cluster), d.more, d.more)
+	}
+}
+
 // allowPods notes that a cluster may have some more or fewer of a workload's pods.
-func (b *builder) allowPods(w *resolve.Workload, cluster policy.ClusterID, more, fewer int64) {
-	pod := w.Works.For(cluster).Class
-	if pod == nil || more <= 0 && fewer <= 0 {
+func (usage *usageBounds) allowPods(w *resolve.Workload, cluster policy.ClusterID, more, fewer int64) {
+	if more <= 0 && fewer <= 0 {
 		return
 	}
-	if b.usage[cluster] == nil {
-		space := b.model.Fleet.Space
-		b.usage[cluster] = &predict.UsageUncertainty{More: space.Zero(), Fewer: space.Zero(), Largest: space.Zero()}
+	pod := w.Works.For(cluster).Class
+	if pod == nil {
+		return
 	}
-	u := b.usage[cluster]
+	if usage.byCluster[cluster] == nil {
+		space := usage.fleet.Space
+		usage.byCluster[cluster] = &predict.UsageUncertainty{More: space.Zero(), Fewer: space.Zero(), Largest: space.Zero()}
+	}
+	u := usage.byCluster[cluster]
 	for r := range u.More {
 		size := max(pod.Request[r], pod.Counted[r])
 		u.More[r] = resources.Sum(u.More[r], resources.Product(size, max(0, more)))

@@ -1,0 +1,29 @@
+package predict
+
+import (
+	"context"
+	"sync"
+
+	"github.com/karmadapn/karmadapn/internal/policy"
+	"github.com/karmadapn/karmadapn/internal/predict/podfit"
+	"github.com/karmadapn/karmadapn/internal/resolve"
+)
+
+// Room says what a workload would meet in the runs of a prediction if it had another binding.
+type Room struct {
+	estimates func(*resolve.Workload) policy.EstimateRanges
+	pods      func() podfit.MorePods
+}
+
+// Room does no work until it is asked something.
+func (p *Prediction) Room(ctx context.Context) *Room {
+	return &Room{estimates: p.table.EstimateRanges(ctx), pods: sync.OnceValue(p.pods.MorePods)}
+}
+
+// Estimates bounds the estimate of each of a workload's feasible clusters.
+func (r *Room) Estimates(w *resolve.Workload) policy.EstimateRanges { return r.estimates(w) }
+
+// MaxPending bounds how many of so many more pods of a workload would be left pending in a feasible cluster.
+func (r *Room) MaxPending(w *resolve.Workload, c *resolve.Cluster, pods int64) int64 {
+	return r.pods().MaxPending(w, c, pods)
+}

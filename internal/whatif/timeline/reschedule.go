@@ -1,0 +1,265 @@
+package timeline
+
+import (
+	"slices"
+
+	"github.com/karmadapn/karmadapn/internal/model/control"
+	"github.com/karmadapn/karmadapn/internal/policy"
+	"github.com/karmadapn/karmadapn/internal/predict"
+	"github.com/karmadapn/karmadapn/internal/resolve"
+)
+
+// moment is what all the merged branches have in common when a round fires.
+type moment struct {
+	prepared *predict.Prepared
+	page     *control.Page
+	// retries is true if every branch retries its refusals now. Otherwise only some may.
+	retries bool
+	// lostNodes has the clusters that have fewer Ready nodes than at the last round.
+	lostNodes map[string]bool
+	// prediction and room are nil until the round has been predicted, and any cluster may be full.
+	prediction *predict.Prediction
+	room       *predict.Room
+}
+
+// rescheduling does for one workload in the dropped branches what the round does in the carried one: it evicts, asks
+// whether the scheduler acts, and bounds the result.
+type rescheduling struct {
+	successors
+	*moment
+	was *mergedWorkload
+	// openTasks has the clusters that only an eviction task, which some branches have, keeps it out of.
+	openTasks []policy.ClusterID
+	// requeued is true if the end of an eviction task may have queued the binding.
+	requeued bool
+	// knownEstimates is by the slots of the workload's feasible clusters. It is found when it is first needed.
+	knownEstimates *policy.EstimateRanges
+
+	// carried has the bindings that are the carried branch's own, for which the round has the answer.
+	carried []bindingRange
+	// evicted has the most replicas that any branch evicts now, by cluster.
+	evicted map[string]int32
+	// acts is true if something may happen to a binding other than the carried one.
+	acts bool
+}
+
+// reschedule follows all the bindings of a workload through a round.
+func (m *moment) reschedule(w *resolve.Workload, was *mergedWorkload) *rescheduling {
+	r := &rescheduling{moment: m, was: was}
+	r.successors = successors{
+		fleet: m.prepared.Fleet, w: w, mayStop: r.mayStopPods, maxPending: r.maxPendingPods, bounded: was.bounded,
+	}
+	r.findOpenTasks()
+	for _, b := range was.bindings {
+		r.follow(b)
+	}
+	return r
+}
+
+func (r *rescheduling) follow(b bindingRange) {
+	w := r.w
+	if w.Placement == nil {
+		r.addUnchanged(b.without(r.evicts(&b)), w.InitialOutcomes[0].Status)
+		return
+	}
+	switch {
+	case r.mayBeMovedForHealth(&b):
+		r.moveAnywhere(b)
+	case r.isCarried(&b):
+		r.evictions(&b)
+		r.carried = append(r.carried, b)
+	case !r.mayBeQueued(&b):
+		r.addUnchanged(b, b.status)
+	default:
+		r.acts = true
+		for _, fresh := range r.freshOptions(&b) {
+			b.fresh = fresh
+			r.followQueued(b)
+		}
+	}
+}
+
+func (r *rescheduling) followQueued(b bindingRange) {
+	if r.isHeld() || r.isEvictionInDoubt(&b) || len(r.openTasks) > maxOpenTasks {
+		r.keep(b)
+		r.scheduleAnywhere(b)
+		return
+	}
+	if b.single {
+		r.followSingle(b)
+		return
+	}
+	// Splitting pays only where the estimates are known, or do not matter.
+	worthSplitting := r.room != nil || !r.w.Placement.OnlyGrows()
+	if worthSplitting && !r.hasEmptyTargets() {
+		if singles := b.split(r.fleet.Config.Budget.MergedBindings); singles != nil {
+			r.followEach(singles)
+			return
+		}
+	}
+	r.followRange(b)
+}
+
+// followEach follows the bindings of a range, each in every affinity group that it may have.
+func (r *rescheduling) followEach(singles []bindingRange) {
+	for _, b := range singles {
+		groups := r.w.Placement.Placement.ClusterAffinities
+		for i := range max(1, len(groups)) {
+			if len(groups) > 0 {
+				b.group = groups[i].AffinityName
+			}
+			r.followSingle(b)
+		}
+	}
+}
+
+// maxOpenTasks is the most uncertain eviction tasks of a workload that are tried in every combination.
+const maxOpenTasks = 4
+
+// followSingle follows one binding, with each set of eviction tasks that it may have.
+func (r *rescheduling) followSingle(b bindingRange) {
+	spec := r.specOf(&b)
+	left := b.without(r.evicts(&b))
+	isTouched := spec.Leaving != nil || r.isEdited() || b.fresh || r.prepared.Options.Restarted
+	isQueued := isTouched || r.isRetried(&b) && r.retries || r.requeueIsCertain()
+	if !isQueued {
+		r.keep(b)
+		if !b.status.Retried() && !r.requeued && samePlacement(b.applied, r.w.Placement.Placement) {
+			return
+		}
+	}
+	if !r.w.Placement.Trigger(&spec, b.applied, true, r.prepared.Options.Restarted).Fires() {
+		r.addUnchanged(left, policy.Scheduled)
+		return
+	}
+
+	evicted := spec.Evicted
+	r.bounded = r.bounded || r.openTasks != nil
+	for subset := range 1 << len(r.openTasks) {
+		spec.Evicted = slices.Clip(evicted)
+		for i, cluster := range r.openTasks {
+			if _, isTarget := left.in(r.fleet.Clusters[cluster].Name); subset&(1<<i) != 0 && !isTarget {
+				spec.Evicted = append(spec.Evicted, cluster)
+			}
+		}
+		r.schedule(&left, r.w.Placement.Filter(spec))
+	}
+}
+
+// keep allows that the scheduler leaves some bindings alone, where it may also act on them.
+func (r *rescheduling) keep(b bindingRange) {
+	if untouched, any := b.avoiding(r.evictsForSure(&b)); any {
+		r.addUnchanged(untouched, b.status)
+	}
+}
+
+// specOf returns one binding as the scheduler gets it, after its evictions.
+func (r *rescheduling) specOf(b *bindingRange) policy.Spec {
+	spec := r.w.Spec
+	spec.Targets, spec.Evicted, spec.Leaving = nil, nil, nil
+	spec.Group = b.group
+	spec.Fresh = b.fresh
+	evicts := r.evicts(b)
+	for _, share := range b.shares {
+		target := policy.Target{Cluster: r.clusterID(share), Replicas: share.Max}
+		if evicts(share) {
+			spec.Leaving = append(spec.Leaving, target)
+			spec.Evicted = append(spec.Evicted, target.Cluster)
+		} else {
+			spec.Targets = append(spec.Targets, target)
+		}
+	}
+	spec.QueuedBeforeEviction = false
+	if spec.Leaving != nil {
+		spec.QueuedBeforeEviction = r.w.Placement.Trigger(new(spec.BeforeEvictions()), b.applied, false, false).Fires()
+	}
+	return spec
+}
+
+// schedule adds what the scheduler can make of one binding, which is given as its evictions have left it.
+func (r *rescheduling) schedule(left *bindingRange, unit *policy.SchedulingUnit) {
+	w := r.w
+	if r.readsMoreThanEstimates() {
+		r.addBounds(left, unit.FeasibleClusters, r.withQuota(unit.Widest()), unit.EvictionOrderMatters())
+		return
+	}
+	estimates := r.estimatesFor(unit)
+	if unit.ReadsCapacity() {
+		if bounds := unit.Bound(estimates, w.Ties); len(bounds.SensitiveTo) > 0 {
+			r.addBounds(left, unit.FeasibleClusters, bounds, unit.EvictionOrderMatters())
+			return
+		}
+	}
+	outcomes := unit.Outcomes(policy.View{Estimates: estimates.Low}, w.Ties)
+	// An earlier tie has fallen one way in each branch, and here both ways are tried again.
+	r.bounded = r.bounded || len(outcomes) > 1 && len(w.Ties) > 1
+	r.addOutcomes(left, unit.FeasibleClusters, outcomes)
+}
+
+// readsMoreThanEstimates reports whether other workloads' bindings, or components, bear on the workload.
+func (r *rescheduling) readsMoreThanEstimates() bool {
+	return r.w.Groups != nil || r.w.Spec.Demand.Set != nil
+}
+
+func (r *rescheduling) withQuota(bounds policy.Bounds) policy.Bounds {
+	if r.w.UnderQuota() {
+		bounds.Statuses.Add(policy.QuotaExceeded)
+	}
+	return bounds
+}
+
+// unknownEstimate is the highest estimate of a cluster about which nothing is known.
+const unknownEstimate = 1<<31 - 1
+
+// estimatesFor bounds what the scheduler can see of the clusters of a unit.
+func (r *rescheduling) estimatesFor(unit *policy.SchedulingUnit) policy.EstimateRanges {
+	slots := len(unit.FeasibleClusters)
+	estimates := policy.EstimateRanges{
+		Low:   make([]int32, slots),
+		High:  slices.Repeat([]int32{unknownEstimate}, slots),
+		Start: make([]int32, slots),
+	}
+	if r.room == nil || !unit.ReadsCapacity() {
+		return estimates
+	}
+	if r.knownEstimates == nil {
+		r.knownEstimates = new(r.room.Estimates(r.w))
+	}
+	estimates.MaxTotalDrop = r.knownEstimates.MaxTotalDrop
+	for slot, cluster := range unit.FeasibleClusters {
+		if known, feasible := r.w.Slot(cluster); feasible {
+			estimates.Low[slot] = r.knownEstimates.Low[known]
+			estimates.High[slot] = r.knownEstimates.High[known]
+			estimates.Start[slot] = r.knownEstimates.Start[known]
+		}
+	}
+	return estimates
+}
+
+func (r *rescheduling) mayStopPods(cluster policy.ClusterID) bool {
+	if r.lostNodes[r.fleet.Clusters[cluster].Name] || r.w.Edited() && replacesPods(r.w) {
+		return true
+	}
+	return r.prediction != nil && r.prediction.MayStop(r.w, cluster)
+}
+
+// replacesPods reports whether an edit of a workload may replace its pods. Only pods that exist show that it does not.
+func replacesPods(w *resolve.Workload) bool {
+	for _, existing := range w.Existing {
+		if existing.Rolled || existing.Replaced {
+			return true
+		}
+	}
+	return len(w.Existing) == 0
+}
+
+func (r *rescheduling) maxPendingPods(cluster policy.ClusterID, waiting, added int64) int64 {
+	_, isResolved := r.w.Slot(cluster)
+	if added == 0 || r.room == nil || !isResolved {
+		return waiting + added
+	}
+	if r.prediction.MayStop(r.w, cluster) && r.prediction.MaxPending(r.w, cluster) > 0 {
+		return waiting + added
+	}
+	return waiting + r.room.MaxPending(r.w, r.fleet.Clusters[cluster], added)
+}
