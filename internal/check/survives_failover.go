@@ -14,11 +14,13 @@ import (
 type shortfall struct {
 	survivor result.Survivor
 	failed   []string
-	needed   int64
+	// witnessed is the fewest replicas that a known run leaves serving.
+	witnessed int64
+	needed    int64
 }
 
 // shown reports whether a run is known that falls short. If not, only a bound does.
-func (s shortfall) shown() bool { return s.survivor.Exact || s.survivor.Expected < s.needed }
+func (s shortfall) shown() bool { return s.witnessed < s.needed }
 
 func (s shortfall) missing() int64 { return s.needed - s.survivor.Serving }
 
@@ -31,18 +33,28 @@ func (s shortfall) replaces(old shortfall) bool {
 }
 
 // shortfalls tries the failures that a rule asks about, and returns the worst for each workload that falls short.
-func (r *userRule) shortfalls(ctx context.Context, p *predict.Prediction) (map[result.Ref]shortfall, error) {
+// It also returns those that no run is known for.
+func (r *userRule) shortfalls(
+	ctx context.Context, p *predict.Prediction,
+) (worst map[result.Ref]shortfall, unshown map[result.Ref][]shortfall, err error) {
 	s := r.Survives
 	sweep, err := outage.SweepAll(ctx, p, s.Failure, min(s.Count, len(p.Fleet.Domains(s.Failure))))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	needed := map[result.Ref]int64{}
-	worst := map[result.Ref]shortfall{}
+	worst = map[result.Ref]shortfall{}
+	unshown = map[result.Ref][]shortfall{}
 	consider := func(survivor result.Survivor, failed []string) {
-		now := shortfall{survivor: survivor, failed: failed, needed: needed[survivor.Ref]}
+		now := shortfall{survivor: survivor, failed: failed, witnessed: survivor.Expected, needed: needed[survivor.Ref]}
 		if now.missing() <= 0 {
 			return
+		}
+		if survivor.Exact {
+			now.witnessed = survivor.Serving
+		}
+		if !now.shown() && failed != nil {
+			unshown[survivor.Ref] = append(unshown[survivor.Ref], now)
 		}
 		if old, known := worst[survivor.Ref]; !known || now.replaces(old) {
 			worst[survivor.Ref] = now
@@ -68,7 +80,24 @@ func (r *userRule) shortfalls(ctx context.Context, p *predict.Prediction) (map[r
 			consider(survivor, failure.Failed)
 		}
 	}
-	return worst, nil
+	return worst, unshown, nil
+}
+
+// findWitness returns the first of some shortfalls of a workload that a run shows, or false.
+func (r *userRule) findWitness(
+	ctx context.Context, search *outage.WitnessSearch, p *predict.Prediction, w *resolve.Workload, unshown []shortfall,
+) (shortfall, bool, error) {
+	for _, s := range unshown {
+		least, err := search.LeastServing(ctx, p.Fleet.Down(r.Survives.Failure, s.failed), w.Key)
+		if err != nil {
+			return shortfall{}, false, err
+		}
+		if serving, tried := least[s.survivor.Ref]; tried && serving < s.needed {
+			s.witnessed = serving
+			return s, true, nil
+		}
+	}
+	return shortfall{}, false, nil
 }
 
 // afterFailover judges the survives rules where an outage moves workloads, and where clusters lack their domains.
@@ -89,23 +118,35 @@ func (j *judge) afterFailover(ctx context.Context, base *predict.Prediction) {
 
 // reportShortfalls reports the workloads that fall short by more than they did in the base.
 func (j *judge) reportShortfalls(ctx context.Context, r *userRule, base *predict.Prediction) error {
-	now, err := r.shortfalls(ctx, j.prediction)
+	now, unshown, err := r.shortfalls(ctx, j.prediction)
 	if err != nil {
 		return err
 	}
 	var before map[result.Ref]shortfall
 	if base != nil {
-		before, err = r.shortfalls(ctx, base)
+		before, _, err = r.shortfalls(ctx, base)
 		if err != nil {
 			return err
 		}
 	}
+	search := outage.NewWitnessSearch(ctx, j.prediction)
 	for _, w := range j.prediction.Fleet.Workloads {
 		// A workload without a shortfall has the zero value, which misses nothing.
 		ref := predict.RefOf(w.Key)
-		if now[ref].missing() > before[ref].missing() {
-			j.reportShortfall(r, w, now[ref])
+		worst := now[ref]
+		if worst.missing() <= before[ref].missing() {
+			continue
 		}
+		if !worst.shown() {
+			witnessed, found, err := r.findWitness(ctx, search, j.prediction, w, unshown[ref])
+			if err != nil {
+				return err
+			}
+			if found {
+				worst = witnessed
+			}
+		}
+		j.reportShortfall(r, w, worst)
 	}
 	return nil
 }
@@ -117,11 +158,7 @@ func (j *judge) reportShortfall(r *userRule, w *resolve.Workload, s shortfall) {
 		j.addUndecided(r.id(), w.String(), w.Header.Source, tooManyRuns, risk)
 		return
 	}
-	serving := s.survivor.Expected
-	if s.survivor.Exact {
-		serving = s.survivor.Serving
-	}
 	message := r.explain("as few as %d of its replicas serve once %s has failed and failover is over, and %d must",
-		serving, failed, s.needed)
+		s.witnessed, failed, s.needed)
 	j.add(r.id(), w.String(), w.Header.Source, message)
 }

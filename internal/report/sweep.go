@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"strings"
 
@@ -32,9 +33,13 @@ func (t *textWriter) failureRow(f result.Failure) []string {
 			unproven = append(unproven, w.String())
 		}
 	}
+	lost := cmp.Or(upToText(f.ExpectedLost, f.Lost), "0")
+	if f.MaxDisplaced > 0 {
+		lost += fmt.Sprintf(", and up to %d that failover moves", f.MaxDisplaced)
+	}
 	return []string{
 		strings.Join(f.Failed, ", "),
-		cmp.Or(upToText(f.ExpectedLost, f.Lost), "0"),
+		lost,
 		number(len(f.Workloads)),
 		t.someNames(canLoseAll),
 		t.someNames(unproven),

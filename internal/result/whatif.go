@@ -47,8 +47,12 @@ type Sweep struct {
 // Failure is one set of clusters, regions, zones or providers that fail together.
 type Failure struct {
 	Failed []string `json:"failed"`
-	// Lost is the most replicas that stop serving, by each workload's worst run.
+	// Lost is the most replicas that stop serving, by each workload's worst run. Unless a run is known to lose more, it
+	// counts at most those that ran in the failed clusters.
 	Lost int64 `json:"lost"`
+	// MaxDisplaced bounds the replicas beyond Lost that ran in other clusters, and that failover is not proven to keep
+	// running: it may move them to where they wait, or have them preempted.
+	MaxDisplaced int64 `json:"maxDisplaced,omitempty"`
 	// ExpectedLost counts them in the expected run.
 	ExpectedLost int64      `json:"expectedLost"`
 	Workloads    []Survivor `json:"workloads"`

@@ -17,24 +17,29 @@ import (
 // startTimeline makes the timeline that each of so many failures forks.
 func (s *sweeper) startTimeline(ctx context.Context, failures int) error {
 	p := s.prediction
+	s.followsAll = len(p.Fleet.Workloads)*len(p.Fleet.Clusters)*failures <= p.Options.Budget.MergedPairs
+	s.start = timeline.Resume(ctx, p, controllersOf(p), failures)
+	if slices.ContainsFunc(p.Fleet.Workloads, hasEarlierEviction) {
+		return s.start.Advance(ctx, nil, 0)
+	}
+	return nil
+}
+
+func hasEarlierEviction(w *resolve.Workload) bool { return len(w.Evictions) > len(w.Spec.Leaving) }
+
+// controllersOf returns the controllers that a failure needs.
+func controllersOf(p *predict.Prediction) control.Options {
 	// A graceful purge from a cluster that is down changes nothing, so most sweeps can do without purges.
-	evicting := slices.ContainsFunc(p.Fleet.Workloads, func(w *resolve.Workload) bool {
-		return len(w.Evictions) > len(w.Spec.Leaving)
-	})
-	hasOwnFailover := func(w *resolve.Workload) bool { return w.Failover() != nil }
-	needsPurges := evicting || p.Options.Karmada.TaintPurgeMode() == policyv1.PurgeModeDirectly ||
-		slices.ContainsFunc(p.Fleet.Workloads, hasOwnFailover)
-	controllers := control.Options{
+	needsPurges := p.Options.Karmada.TaintPurgeMode() == policyv1.PurgeModeDirectly ||
+		slices.ContainsFunc(p.Fleet.Workloads, func(w *resolve.Workload) bool {
+			return hasEarlierEviction(w) || w.Failover() != nil
+		})
+	return control.Options{
 		Karmada:       p.Options.Karmada,
 		Start:         control.StartOf(p.Fleet.State.Set),
 		NoAutoscalers: true,
 		NoPurges:      !needsPurges,
 	}
-	s.start = timeline.Resume(ctx, p, controllers, failures)
-	if evicting {
-		return s.start.Advance(ctx, nil, 0)
-	}
-	return nil
 }
 
 // outlastsHorizon reports whether the eviction queue is still not empty when failover's time is up.
@@ -77,7 +82,7 @@ func (s *sweeper) failOver(
 
 	s.keepWhatPodsNeed(kept)
 	fork := s.start.Fork(s.prediction.Prepared, kept.needs, uncertain)
-	step := s.failStep(down)
+	step := failStep(s.prediction.Fleet, down)
 	if err := fork.Advance(ctx, &step, s.horizon); err != nil {
 		return err
 	}
@@ -89,6 +94,9 @@ func (s *sweeper) failOver(
 			survivor.Serving = status.MinServing
 			survivor.Expected = status.Serving
 			survivor.Exact = status.Exact
+			if fork.Bounded() && slices.ContainsFunc(status.Clusters, mayHaveMorePending) {
+				survivor.Exact = false // no run may be known to have so many
+			}
 			if mayStillWait {
 				survivor.Serving = min(survivor.Serving, withoutFailover)
 			}
@@ -97,6 +105,8 @@ func (s *sweeper) failOver(
 	failure.Full = clustersWithPendingPods(statuses)
 	return nil
 }
+
+func mayHaveMorePending(c result.ClusterPlacement) bool { return c.MaxPending > c.Pending }
 
 // onlyLosesCopy reports whether a failure moves nothing of a workload.
 func (s *sweeper) onlyLosesCopy(w *resolve.Workload) bool {
@@ -108,7 +118,7 @@ func (s *sweeper) onlyLosesCopy(w *resolve.Workload) bool {
 
 // movesOnlyInDroppedBranches reports whether the failure misses a workload in the one branch that is carried.
 func (s *sweeper) movesOnlyInDroppedBranches(w *resolve.Workload, down []bool) bool {
-	if !s.start.OneBranchStandsForAll() || !w.ReadsCapacity() {
+	if s.followsAll || !s.start.OneBranchStandsForAll() || !w.ReadsCapacity() {
 		return false
 	}
 	isDown := func(target policy.Target) bool { return down[target.Cluster] }
@@ -141,9 +151,9 @@ func (s *sweeper) possibleMoves(w *resolve.Workload, down []bool) []timeline.Pod
 	return moves
 }
 
-func (s *sweeper) failStep(down []bool) control.Step {
+func failStep(fleet *resolve.Fleet, down []bool) control.Step {
 	isDown := func(c *manifest.Cluster) bool {
-		cluster, _ := s.prediction.Fleet.Scheduler.Find(c.Name)
+		cluster, _ := fleet.Scheduler.Find(c.Name)
 		return down[cluster]
 	}
 	noNode := func(*manifest.Node) bool { return false }

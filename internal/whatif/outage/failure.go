@@ -26,6 +26,8 @@ type sweeper struct {
 
 	// start is the fleet before any failure. It is nil if nothing fails over.
 	start *timeline.Timeline
+	// followsAll is true if the forks can afford to follow the workloads that only dropped branches move.
+	followsAll bool
 	// horizon is the time that failover is given.
 	horizon time.Duration
 }
@@ -82,9 +84,27 @@ func (s *sweeper) try(ctx context.Context, down []bool) (result.Failure, error) 
 	for i, survivor := range failure.Workloads {
 		expectedLost := max(0, s.expectedServing[affected[i].Index]-survivor.Expected)
 		failure.ExpectedLost += expectedLost
-		failure.Lost += max(expectedLost, survivor.Before-survivor.Serving)
+		lost := max(expectedLost, survivor.Before-survivor.Serving)
+		var displaced int64
+		if !survivor.Exact {
+			displaced = max(0, lost-max(expectedLost, s.mostPodsIn(down, affected[i])))
+		}
+		failure.Lost += lost - displaced
+		failure.MaxDisplaced += displaced
 	}
 	return failure, nil
+}
+
+// mostPodsIn bounds the pods that a workload has in some clusters before they fail.
+func (s *sweeper) mostPodsIn(down []bool, w *resolve.Workload) (pods int64) {
+	p := s.prediction
+	for slot, cluster := range w.FeasibleClusters {
+		if down[cluster] && p.Fleet.Clusters[cluster].Ready() {
+			_, ever := p.Targeted(w, cluster)
+			pods += w.Effective(cluster, p.Possible(w).Ranges[slot].Max, ever)
+		}
+	}
+	return pods
 }
 
 // affectedBy returns, in order, the workloads that can have pods in a cluster which was Ready and is now down.

@@ -76,7 +76,7 @@ func TestJoin(t *testing.T) {
 			if !reflect.DeepEqual(got, test.want) {
 				t.Errorf("got %+v, want %+v", got, test.want)
 			}
-			if replicas := inA.replicasIn("a"); replicas != between(2, 2) {
+			if replicas := inA.binding.Ranges[inA.slotOf("a")]; replicas != between(2, 2) {
 				t.Errorf("join changed its argument to %v, which other branches share", replicas)
 			}
 		})

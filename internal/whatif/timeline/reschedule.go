@@ -15,6 +15,8 @@ type moment struct {
 	page     *control.Page
 	// retries is true if every branch retries its refusals now. Otherwise only some may.
 	retries bool
+	// expectedOnly is true if the other branches are of no interest.
+	expectedOnly bool
 	// lostNodes has the clusters that have fewer Ready nodes than at the last round.
 	lostNodes map[string]bool
 	// prediction and room are nil until the round has been predicted, and any cluster may be full.

@@ -33,7 +33,7 @@ func (t *Timeline) schedule(ctx context.Context, b *branch, limit int, isFirst b
 	if err != nil {
 		return nil, err
 	}
-	m := &moment{prepared: prepared, page: b.page, retries: isFirst}
+	m := &moment{prepared: prepared, page: b.page, retries: isFirst, expectedOnly: t.ExpectedOnly}
 	p, followed, err := b.merged.predict(ctx, m)
 	if err != nil {
 		return nil, err
@@ -53,8 +53,8 @@ func (t *Timeline) schedule(ctx context.Context, b *branch, limit int, isFirst b
 // more than limit. Once a branch stands for others, it stays one.
 func (r Round) branches(ctx context.Context, m *moment, followed []*rescheduling, limit int) []*branch {
 	p := r.Prediction
-	endings, complete := []predict.FinalBindings{p.Stages().Expected.Bindings}, false
-	if r.mergedBefore == nil {
+	endings, complete := []predict.FinalBindings{p.Stages().Expected.Bindings}, m.expectedOnly
+	if r.mergedBefore == nil && !m.expectedOnly {
 		endings, complete = p.AllFinalBindings(ctx, limit)
 	}
 	mayFreeRoom := r.purges()
@@ -62,7 +62,6 @@ func (r Round) branches(ctx context.Context, m *moment, followed []*rescheduling
 		r.mergedAfter = r.mergedBefore.afterRound(m, followed)
 		mayFreeRoom = mayFreeRoom || r.mergedAfter.needsRound
 	}
-	r.debug(complete)
 
 	var decisions []control.Decision
 	for i, ending := range endings {

@@ -17,6 +17,8 @@ import (
 type Timeline struct {
 	// MaxBranches is the most branches that are carried. Beyond it, one stands for the others.
 	MaxBranches int
+	// ExpectedOnly carries the expected run and nothing of the others, so that no bound holds.
+	ExpectedOnly bool
 	// OnScheduled, if set, is called with each marking that a round leaves, maybe from several goroutines.
 	OnScheduled func(*control.Page)
 	// OnMerged, if set, is called with the last events of a branch that is dropped and of the equal one that is kept.
