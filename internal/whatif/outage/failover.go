@@ -9,6 +9,7 @@ import (
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/model/control"
 	"github.com/karmadapn/karmadapn/internal/policy"
+	"github.com/karmadapn/karmadapn/internal/predict"
 	"github.com/karmadapn/karmadapn/internal/resolve"
 	"github.com/karmadapn/karmadapn/internal/result"
 	"github.com/karmadapn/karmadapn/internal/whatif/timeline"
