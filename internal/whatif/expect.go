@@ -36,8 +36,7 @@ func expect(
 		}
 	}
 	unjudged := unfinishedQueue(t, step)
-	if t.Bounded() {
-		const message = "the earlier steps can leave more states than were carried, and only those were judged"
+	if message := unjudgedStates(t, o.Rules); message != "" {
 		unjudged = append(unjudged, finding.New(finding.NotModelled, "expect", step.Source(), message))
 	}
 	if unjudged != nil {
@@ -46,6 +45,30 @@ func expect(
 		verdict = worse(verdict, judged.Verdict)
 	}
 	return findings, verdict
+}
+
+// unjudgedStates says what may break a rule in the states that were not carried, or returns "" if nothing can.
+func unjudgedStates(t *timeline.Timeline, rules *check.RuleSet) string {
+	if !t.Bounded() {
+		return ""
+	}
+	const tooMany = "the earlier steps can leave more states than were carried"
+	if rules.JudgesAcrossWorkloads(t.ExpectedRound().Prediction) {
+		return tooMany + ", and only those were judged"
+	}
+	var unproven []string
+	for _, round := range t.Rounds() {
+		for w, status := range round.Differing() {
+			if !rules.HoldsWithin(round.Prediction, w, &status.Workload) && !slices.Contains(unproven, w.String()) {
+				unproven = append(unproven, w.String())
+			}
+		}
+	}
+	if unproven == nil {
+		return ""
+	}
+	return tooMany + ", and the rules are not proven in all of them for " + result.Enumerate(unproven, "workloads") +
+		". The table of the last step that changed them has their ranges"
 }
 
 // worse ranks a failed check below an undecided one, and that below one that passed.

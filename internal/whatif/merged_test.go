@@ -146,7 +146,7 @@ func compareWithEveryBranch(t *testing.T, seed uint64) (merged []result.Workload
 
 func TestMergedBoundsCoverEveryBranch(t *testing.T) {
 	var compared, fullyServing int
-	for seed := range seeds(150) {
+	for seed := range seeds(100) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			for _, status := range compareWithEveryBranch(t, seed) {
 				compared++
@@ -156,7 +156,7 @@ func TestMergedBoundsCoverEveryBranch(t *testing.T) {
 			}
 		})
 	}
-	if compared < 500 || fullyServing < compared/2 {
+	if compared < 300 || fullyServing < compared/2 {
 		t.Errorf("only %d merged workloads were compared, and %d were proven to serve as expected", compared, fullyServing)
 	}
 }

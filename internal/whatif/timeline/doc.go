@@ -11,5 +11,6 @@
 // bounds that hold for all those that were dropped. The answer is then wider, and still true.
 //
 // Start with [Timeline.Advance] in advance.go. round.go fires the scheduler, bounds.go joins what branches say of a
-// workload, merged.go keeps the merged bounds true as time goes on, and status.go makes the results.
+// workload, and status.go makes the results. merged.go keeps the merged bounds true as time goes on: each workload
+// that differs has ranges of bindings (binding.go), which reschedule.go follows through a round.
 package timeline

@@ -194,7 +194,7 @@ func (r *rescheduling) schedule(left *bindingRange, unit *policy.SchedulingUnit)
 	}
 	outcomes := unit.Outcomes(policy.View{Estimates: estimates.Low}, w.Ties)
 	// An earlier tie has fallen one way in each branch, and here both ways are tried again.
-	r.bounded = r.bounded || len(outcomes) > 1 && len(w.Ties) > 1
+	r.bounded = r.bounded || len(outcomes) > 1 && len(w.Ties) > 1 && unit.ReadsCapacity()
 	r.addOutcomes(left, unit.FeasibleClusters, outcomes)
 }
 

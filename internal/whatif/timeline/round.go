@@ -102,6 +102,7 @@ func (r Round) addTargets(
 		if pending > 0 {
 			d.Waiting[r.copyIn(w, target.Cluster)] = pending
 		}
+		pending += final.Starting(w, target.Cluster, o)
 		// Only the expected run knows which pods preempt others or get a new node.
 		if isExpected {
 			pending = p.Pending(w, target.Cluster)

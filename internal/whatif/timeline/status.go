@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/manifest"
@@ -25,6 +26,24 @@ func (t *Timeline) Statuses() []result.WorkloadStatus {
 		statuses = append(statuses, status)
 	}
 	return statuses
+}
+
+// Differing yields the workloads of which the round's prediction does not tell everything, with bounds that also hold
+// in the branches that the round stands for.
+func (r Round) Differing() iter.Seq2[*resolve.Workload, result.WorkloadStatus] {
+	return func(yield func(*resolve.Workload, result.WorkloadStatus) bool) {
+		for _, w := range r.Prediction.Fleet.Workloads {
+			if r.dropped(w) == nil {
+				continue
+			}
+			status := r.statusOf(w)
+			bounds := r.boundsWithDropped(w)
+			bounds.writeTo(&status)
+			if !yield(w, status) {
+				return
+			}
+		}
+	}
 }
 
 // joinRounds returns the bounds of the workloads of which the first round does not tell everything.
