@@ -32,6 +32,7 @@ func newRoot(s *session) *cobra.Command {
 	root.AddCommand(
 		newPredict(s),
 		newCheck(s).cmd,
+		newPlan(s),
 		newDiff(s),
 		newExplain(s),
 		newWhatif(s),

@@ -19,6 +19,8 @@ type Change struct {
 	// base is nil if there is nothing to compare with.
 	base    *predict.Prediction
 	applied *manifest.Set
+	// readings says where the applied objects come from.
+	readings []manifest.Reading
 	// edits has the applied objects that can be put into a wave. The others are there from the first wave on.
 	edits   []manifest.Object
 	deleted []manifest.Object
@@ -31,7 +33,7 @@ type Wave map[manifest.Key]bool
 
 // Applying returns the change that applies some manifests to a stored state. p is its prediction.
 func Applying(p *predict.Prediction, stored, applied *manifest.Set) *Change {
-	c := &Change{AtOnce: p, applied: applied}
+	c := &Change{AtOnce: p, applied: applied, readings: applied.Readings}
 	c.edits = slices.DeleteFunc(slices.Clone(applied.Objects), describesFleet)
 	c.start = func(context.Context, map[manifest.Key]bool) *state.State { return state.Of(stored) }
 	return c
@@ -40,6 +42,7 @@ func Applying(p *predict.Prediction, stored, applied *manifest.Set) *Change {
 // FromBase returns the change that leads from a base to its head.
 func FromBase(compared *change.Change) *Change {
 	c := &Change{AtOnce: compared.Head, base: compared.Base, applied: compared.Applied}
+	c.readings = compared.Sides.Head.Readings
 	base := compared.Sides.Base.ByKey()
 	c.edits = slices.DeleteFunc(slices.Clone(c.applied.Objects), func(o manifest.Object) bool {
 		return describesFleet(o) || manifest.Same(o, base[o.Head().Key])

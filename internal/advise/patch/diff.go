@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/karmadapn/karmadapn/internal/common/repository"
 	"github.com/karmadapn/karmadapn/internal/common/secret"
@@ -16,7 +17,8 @@ import (
 
 // unified returns a diff of one file for git apply. It returns false if git
 // could not reach the file, or the diff would have to show a Secret.
-func unified(name string, before, after []byte) (string, bool) {
+// Of a file that holds one, it shows only the objects that mayShow picks.
+func unified(name string, before, after []byte, mayShow func(*yaml.Node) bool) (string, bool) {
 	if leavesRepository(name) {
 		return "", false
 	}
@@ -24,7 +26,7 @@ func unified(name string, before, after []byte) (string, bool) {
 	_, body, _ := strings.Cut(string(diff.Diff("", before, "", after)), "\n+++ \n")
 	if secret.MayBeIn(before) {
 		var possible bool
-		body, possible = onlyPolicyLines(body, before)
+		body, possible = onlyLinesOf(mayShow, body, before)
 		if !possible {
 			return "", false
 		}

@@ -41,7 +41,7 @@ func TestDiffsApplyAndShowNoSecret(t *testing.T) {
 			t.Fatal(err)
 		}
 		after := test.change(test.before)
-		diff, possible := unified(test.name, []byte(test.before), []byte(after))
+		diff, possible := unified(test.name, []byte(test.before), []byte(after), isPropagationPolicy)
 		if possible != test.possible || strings.Contains(diff, "MARKER") {
 			t.Errorf("%s: possible is %t\n%s", test.name, possible, diff)
 		}

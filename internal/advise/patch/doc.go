@@ -13,5 +13,7 @@
 // differs by just the edits. A policy whose file fails that test is offered as a whole manifest. The diff of a file
 // that holds a Secret shows only the lines of its policies.
 //
+// [Annotate] sets annotations of any objects with the same editors.
+//
 // Start reading at edit.go, and go on to make.go.
 package patch

@@ -40,8 +40,8 @@ func editJSON(text []byte, edits []Edit) []byte {
 
 // spliceFor returns the text that replaces a policy's spec, or that adds a copy after the policy.
 func (ed *jsonEditor) spliceFor(stream *jsonValue, e Edit) (s splice, possible bool) {
-	list, policy := findPolicy(stream, e.Policy)
-	if policy == nil {
+	list, policy := findObject(stream, e.Policy.Key)
+	if policy == nil || policy.child("spec").kind != '{' {
 		return splice{}, false
 	}
 	multiline := ed.isMultiline(policy)

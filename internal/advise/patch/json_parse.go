@@ -86,22 +86,22 @@ func (ed *jsonEditor) readEntry(decoder *jsontext.Decoder, hasKey bool) (*jsonVa
 	return v, nil
 }
 
-// findPolicy looks through a list of objects, and the Lists among them. It also returns the list that has the policy.
-func findPolicy(list *jsonValue, p *manifest.Policy) (parent, policy *jsonValue) {
+// findObject looks through a list of objects, and the Lists among them. It also returns the list that has the policy.
+func findObject(list *jsonValue, key manifest.Key) (parent, object *jsonValue) {
 	// The items of a typed List have no kind, and -n gives the namespace.
 	fits := func(v *jsonValue, want string) bool { return v.kind != '"' || v.text == "" || v.text == want }
 	for _, v := range list.children {
 		metadata := v.child("metadata")
-		inNamespace := p.Namespace == "" || fits(metadata.child("namespace"), p.Namespace)
-		named := metadata.child("name").text == p.Name && inNamespace
-		if named && fits(v.child("kind"), p.Kind) && v.child("spec").kind == '{' {
+		inNamespace := key.Namespace == "" || fits(metadata.child("namespace"), key.Namespace)
+		named := metadata.child("name").text == key.Name && inNamespace
+		if named && fits(v.child("kind"), key.Kind) {
 			return list, v
 		}
 		if v.kind != '[' {
 			v = v.child("items")
 		}
-		if parent, policy := findPolicy(v, p); policy != nil {
-			return parent, policy
+		if parent, object := findObject(v, key); object != nil {
+			return parent, object
 		}
 	}
 	return nil, nil

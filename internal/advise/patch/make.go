@@ -80,7 +80,7 @@ func editFile(ctx context.Context, reader *manifest.Reader, edits []Edit) (f res
 	f.Name = edits[0].Policy.File
 	f.Before, f.After = rewrite(ctx, reader, f.Name, edits)
 	if f.After != nil {
-		diff, f.InDiff = unified(f.Name, f.Before, f.After)
+		diff, f.InDiff = unified(f.Name, f.Before, f.After, isPropagationPolicy)
 	}
 	return f, diff
 }

@@ -16,13 +16,7 @@ const byteOrderMark = "\uFEFF"
 // rewrite returns a file before and after some edits. after is nil unless reading it gives
 // just those edits, which rules out what kustomize has built, anchors that others share, and UTF-16.
 func rewrite(ctx context.Context, reader *manifest.Reader, name string, edits []Edit) (before, after []byte) {
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
-		return nil, nil
-	}
-	before, err := os.ReadFile(name)
-	if err != nil {
-		return nil, nil
-	}
+	before = readRegular(name)
 	body, hasMark := bytes.CutPrefix(before, []byte(byteOrderMark))
 	after = editJSON(body, edits)
 	if after == nil && !strings.EqualFold(filepath.Ext(name), ".json") {
@@ -66,4 +60,13 @@ func differsBy(was, now map[manifest.Key]manifest.Object, edits []Edit) bool {
 		}
 	}
 	return true
+}
+
+// readRegular returns nil for anything but a regular file that can be read.
+func readRegular(name string) []byte {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	text, _ := os.ReadFile(name)
+	return text
 }

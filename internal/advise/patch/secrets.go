@@ -8,11 +8,11 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// onlyPolicyLines rewrites the hunks of a file that holds a Secret, so that they
-// show only lines of its policies. It returns false if git could not apply them then.
-func onlyPolicyLines(diff string, before []byte) (string, bool) {
+// onlyLinesOf rewrites the hunks of a file that holds a Secret, so that they
+// show only lines of some objects. It returns false if git could not apply them then.
+func onlyLinesOf(mayShow func(*yaml.Node) bool, diff string, before []byte) (string, bool) {
 	lines := slices.Collect(strings.Lines(string(before)))
-	shown := policyLines(before, lines)
+	shown := linesOf(mayShow, before, lines)
 	var kept []diffLine
 	for _, l := range parseHunks(diff) {
 		if l.isAdded() || shown[l.before] {
@@ -43,14 +43,14 @@ var (
 	holdsNoValue = regexp.MustCompile(`^[-\s]*((apiVersion|kind): *[\w./"']+|\w+:|#[^:=]*)\s*$`)
 )
 
-// policyLines returns, by number, the lines that belong to a policy and to no other
-// object. Since a hunk needs context, a line without a value that follows one counts too.
-func policyLines(text []byte, lines []string) map[int]bool {
+// linesOf returns, by number, the lines that belong to an object that may be shown, and to no
+// other. Since a hunk needs context, a line without a value that follows one counts too.
+func linesOf(mayShow func(*yaml.Node) bool, text []byte, lines []string) map[int]bool {
 	shown := map[int]bool{}
 	var following []int
 	var others []*yaml.Node
 	for _, object := range objectsIn(text) {
-		if !isPropagationPolicy(object) {
+		if !mayShow(object) {
 			others = append(others, object)
 			continue
 		}
@@ -62,7 +62,7 @@ func policyLines(text []byte, lines []string) map[int]bool {
 			following = append(following, end)
 		}
 	}
-	// In flow style, another object can share a line with a policy.
+	// In flow style, another object can share a line with one that may be shown.
 	for _, object := range others {
 		last := min(lastLine(object), len(lines))
 		for number := object.Line; number <= last; number++ {

@@ -38,15 +38,23 @@ const yamlIndent = 2
 // otherBreaks finds what YAML counts as the end of a line, and a diff does not.
 var otherBreaks = regexp.MustCompile(`\r[^\n]|[\x{85}\x{2028}\x{2029}]`)
 
-// editYAML returns a file with some edits made, or nil if it cannot find their policies.
-func editYAML(text []byte, edits []Edit) []byte {
+// newYAMLEditor returns nil for a text whose lines cannot be told.
+func newYAMLEditor(text []byte) *yamlEditor {
 	if !utf8.Valid(text) || otherBreaks.Match(text) {
 		return nil
 	}
-	ed := &yamlEditor{
+	return &yamlEditor{
 		lines:    slices.Collect(strings.Lines(string(text))),
 		replaced: map[int]replacement{},
 		added:    map[int][]string{},
+	}
+}
+
+// editYAML returns a file with some edits made, or nil if it cannot find their policies.
+func editYAML(text []byte, edits []Edit) []byte {
+	ed := newYAMLEditor(text)
+	if ed == nil {
+		return nil
 	}
 	objectsByLine := map[int]*yaml.Node{}
 	for _, object := range objectsIn(text) {
@@ -76,11 +84,15 @@ func (ed *yamlEditor) editPolicy(policy *yaml.Node, e Edit) {
 	was := e.Policy.FileContent()
 	now := e.Policy.FileContent()
 	now["spec"] = e.Spec
-	if policy.Style == yaml.FlowStyle { // its keys have no lines of their own
-		ed.replace(policy, ed.endOfDocument(policy), merged(policy, was, now))
+	ed.editObject(policy, was, now)
+}
+
+func (ed *yamlEditor) editObject(object *yaml.Node, was, now manifest.Fields) {
+	if object.Style == yaml.FlowStyle { // its keys have no lines of their own
+		ed.replace(object, ed.endOfDocument(object), merged(object, was, now))
 		return
 	}
-	ed.editMapping(policy, was, now)
+	ed.editMapping(object, was, now)
 }
 
 // editMapping edits a block mapping key by key.
