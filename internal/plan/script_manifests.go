@@ -99,12 +99,18 @@ func (mw *manifestWriter) fromSource(m result.Manifest, h *manifest.Header) (res
 	return m, nil
 }
 
-// kustomizationOf returns the directory that was built for a document, or "". Its own file is the first that is read.
-func kustomizationOf(reading manifest.Reading) string {
+// kustomizationOf returns the directory that was built for a document, or "". Of the kustomizations that went into the
+// build, that one includes the others, and so depends on the most files.
+func kustomizationOf(reading manifest.Reading) (built string) {
+	most := -1
 	for _, input := range reading.Document.Inputs {
-		if kustomize.IsFile(input.Name) {
-			return filepath.Dir(input.Name)
+		if !kustomize.IsFile(input.Name) {
+			continue
+		}
+		dir := filepath.Dir(input.Name)
+		if count := len(kustomize.Dependencies(dir, os.ReadFile)); count > most {
+			built, most = dir, count
 		}
 	}
-	return ""
+	return built
 }

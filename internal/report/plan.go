@@ -61,7 +61,7 @@ func PlanSummary(p *result.Plan) []string {
 	case p.Verdict == result.Passed:
 		fewest := "which is the fewest that pass"
 		if !p.Fewest {
-			fewest = "and it is not proven that no fewer pass"
+			fewest = "though fewer may do: not every split was tried"
 		}
 		return []string{
 			fmt.Sprintf("Apply it in %d waves, %s.", len(p.Waves), fewest),
