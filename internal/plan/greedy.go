@@ -1,19 +1,29 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"slices"
 )
 
 // filling is a way to fill a wave from a line of units.
 type filling struct {
-	// exact takes only as much as leaves states that are known one by one.
-	exact bool
-	// skips goes on past a unit that does not fit, which takes more predictions.
-	skips bool
+	// branches, if set, is how many states a wave may leave, all of which must be known. Each costs later waves a
+	// prediction for every trial.
+	branches int
+	// skips is how many units that do not fit it goes on past.
+	skips int
 }
 
-var fillings = []filling{{exact: true}, {}, {exact: true, skips: true}, {skips: true}}
+// fillings starts with those that are cheap or sure to get through, since the budget may end before the others.
+var fillings = []filling{{}, {branches: 1}, {branches: 8}, {skips: 64}, {branches: 8, skips: 64}}
+
+// lookAhead is how many units are tried for one that leaves no more states than there are.
+const lookAhead = 8
+
+func (f filling) accepts(after *stage, t *trial) bool {
+	return f.branches == 0 || t.next().isExact() && len(t.next().branches) <= max(f.branches, len(after.branches))
+}
 
 // greedily fills one wave after another. It returns nil if it gets stuck, or needs more waves than limit.
 func (s *search) greedily(ctx context.Context, left []*unit, f filling, limit int) (waves []Wave) {
@@ -26,6 +36,9 @@ func (s *search) greedily(ctx context.Context, left []*unit, f filling, limit in
 		waves = append(waves, t.wave)
 		after = t.next()
 		left = without(left, t.units)
+		if len(left) == 0 {
+			return waves
+		}
 		if last := s.try(ctx, after, left); last != nil {
 			return append(waves, last.wave)
 		}
@@ -36,26 +49,44 @@ func (s *search) greedily(ctx context.Context, left []*unit, f filling, limit in
 // fill returns a wave with as many units from the front of a line as pass together, though not with all of them.
 // It doubles the number that it adds while they pass, and halves it when they do not.
 func (s *search) fill(ctx context.Context, after *stage, left []*unit, f filling) *trial {
-	var best *trial
-	var chosen []*unit
-	line := left
-	for count := 1; len(line) > 0 && len(chosen)+1 < len(left) && !s.cutShort; {
-		count = min(count, len(line), len(left)-len(chosen)-1)
-		t := s.try(ctx, after, slices.Concat(chosen, line[:count]))
-		switch {
-		case t != nil && (!f.exact || t.next().isExact()):
-			best, chosen, line = t, t.units, line[count:]
-			count *= 2
-		case count > 1:
-			count /= 2
-		case best != nil && !f.skips:
-			return best
-		default:
-			line = slices.DeleteFunc(slices.Clone(line[1:]), line[0].isTwinOf)
-		}
-	}
+	best := s.firstUnit(ctx, after, left, f)
 	if best == nil {
 		return s.withoutUnits(ctx, after)
 	}
+	line := without(left, best.units)
+	for count, skips := 1, 0; len(line) > 0 && len(best.units)+1 < len(left) && !s.cutShort; {
+		count = min(count, len(line), len(left)-len(best.units)-1)
+		t := s.try(ctx, after, slices.Concat(best.units, line[:count]))
+		switch {
+		case t != nil && f.accepts(after, t):
+			best, line = t, line[count:]
+			count *= 2
+		case count > 1:
+			count /= 2
+		case skips == f.skips:
+			return best
+		default:
+			skips++
+			line = withoutFirst(line)
+		}
+	}
 	return best
+}
+
+// firstUnit returns a wave of one unit, and prefers one that the filling accepts.
+func (s *search) firstUnit(ctx context.Context, after *stage, line []*unit, f filling) (fallback *trial) {
+	for tried := 0; len(line) > 0 && (fallback == nil || tried < lookAhead); tried++ {
+		t := s.try(ctx, after, line[:1:1])
+		if t != nil && f.accepts(after, t) {
+			return t
+		}
+		fallback = cmp.Or(fallback, t)
+		line = withoutFirst(line)
+	}
+	return fallback
+}
+
+// withoutFirst drops the first unit of a line, and its twins, which would fare no better.
+func withoutFirst(line []*unit) []*unit {
+	return slices.DeleteFunc(slices.Clone(line[1:]), line[0].isTwinOf)
 }

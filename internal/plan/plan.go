@@ -69,13 +69,14 @@ func Find(ctx context.Context, c *Change, o check.Options) (*Plan, error) {
 
 func (c *Change) newSearch(ctx context.Context, o check.Options) *search {
 	limits := c.AtOnce.Options.Budget.Waves()
+	cost := limits.PredictionCost + len(c.AtOnce.Fleet.State.Set.Objects)
 	return &search{
 		Change:      c,
 		options:     o,
 		tolerated:   map[findingKey]bool{},
 		inChange:    c.all(),
 		start:       c.firstStage(ctx),
-		predictions: max(limits.MinPlanPredictions, limits.PlanWork/len(c.AtOnce.Fleet.State.Set.Objects)),
+		predictions: max(limits.MinPlanPredictions, limits.PlanWork/cost),
 	}
 }
 

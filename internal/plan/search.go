@@ -47,9 +47,9 @@ func (s *search) fewest(ctx context.Context, units []*unit) (best []Wave, proven
 		}
 		return len(best) - 1
 	}
-	for _, f := range fillings {
-		for _, compare := range orders {
-			lineUp := slices.SortedStableFunc(slices.Values(units), compare)
+	for _, compare := range orders {
+		lineUp := slices.SortedStableFunc(slices.Values(units), compare)
+		for _, f := range fillings {
 			if found := s.greedily(ctx, lineUp, f, limit()); found != nil {
 				best = found
 			}

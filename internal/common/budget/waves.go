@@ -6,9 +6,9 @@ type Waves struct {
 	Markings, Endings int
 	// Up to FewBranches, each ending of a wave is carried on. Up to Branches, each distinct use of the clusters is.
 	FewBranches, Branches int
-	// PlanWork, divided by the size of the input, is how many predictions the search for waves may make. It may always
-	// make MinPlanPredictions.
-	PlanWork, MinPlanPredictions int
+	// PlanWork is how many objects the search for waves may predict, where each prediction counts for PredictionCost
+	// more than it has. It may always make MinPlanPredictions.
+	PlanWork, PredictionCost, MinPlanPredictions int
 }
 
 // Waves returns the limits for waves that go with a budget.
@@ -18,7 +18,8 @@ func (b Budget) Waves() Waves {
 		Endings:            256,
 		FewBranches:        8,
 		Branches:           48,
-		PlanWork:           b.Markings / 16,
+		PlanWork:           b.Markings / 7,
+		PredictionCost:     100,
 		MinPlanPredictions: 64,
 	}
 }

@@ -24,6 +24,7 @@ var benchmarks = []benchmark{
 	{"member: 5,000 nodes and 20,000 pods, with pod rules, priorities and rollouts", largeMember},
 	{"sweep: each cluster of the 2,000-workload fleet fails", sweep},
 	{"advice: rebalance and advise", advice},
+	{"plan: 50 workloads that compete for four clusters", planning},
 	{"simulate: two million tasks for each strategy", simulation},
 	{"five: 5 of 5,000 bound workloads change", fiveChange},
 	{"wide: every command on ten shapes of input, against a tenth of each", wide},
