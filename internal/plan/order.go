@@ -87,8 +87,19 @@ func (o *ordering) mayDependOnOrder(f result.Finding) bool {
 		return false
 	case o.rules.Defines(f.Rule):
 		return f.Undecided
+	case finding.Rule(f.Rule) == finding.Pending && o.meetsFullPool(o.byName[f.Object]):
+		return false
 	}
 	return f.Undecided || o.p.Fleet.HasNodes() && finding.Rule(f.Rule) != finding.Unschedulable
+}
+
+// meetsFullPool reports whether a workload goes to a pool that the expected run overfills.
+func (o *ordering) meetsFullPool(w *resolve.Workload) bool {
+	return w != nil && slices.ContainsFunc(o.p.Expected(w).Targets, func(t policy.Target) bool {
+		return slices.ContainsFunc(o.active, func(other *resolve.Workload) bool {
+			return o.p.PendingInFullPool(other, t.Cluster)
+		})
+	})
 }
 
 // varies reports whether a workload's binding depends on what is scheduled before it. Under --timing burst the

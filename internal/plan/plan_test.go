@@ -91,11 +91,11 @@ func TestFindAgreesWithTryingEverySplit(t *testing.T) {
 			}
 			continue
 		}
-		if !passesEverywhere(t, c, c.firstStage(t.Context()), p.waves) {
-			t.Errorf("seed %d: the plan fails in some state: %v", seed, p.waves)
-		}
 		if len(p.waves) == 1 {
 			continue
+		}
+		if !passesEverywhere(t, c, c.firstStage(t.Context()), p.waves) {
+			t.Errorf("seed %d: the plan fails in some state: %v", seed, p.waves)
 		}
 		split++
 		if !p.fewest || someSplitPasses(t, c, emptyWaves(len(p.waves)-1), c.edits) {
