@@ -42,7 +42,8 @@ func newPlan(s *session) *cobra.Command {
 	addBase(cmd, &c.judge.base)
 	c.judge.judging = addJudging(cmd)
 	f := cmd.Flags()
-	f.DurationVar(&c.options.Refresh, "refresh-period", 10*time.Second, "how often a cluster's summary refreshes")
+	f.DurationVar(&c.options.Refresh, "refresh-period", 10*time.Second,
+		"time between two refreshes of a cluster's summary")
 	f.BoolVar(&c.options.ShowSecrets, "show-secrets", false, "put the values of Secrets into the script")
 	c.write = addWrite(cmd)
 	c.out = addOutput(cmd, s, report.Plan,

@@ -26,7 +26,8 @@ func (p *Plan) Annotations() ([]patch.Annotation, error) {
 			case at.phase == preSync && i > 0, at.phase == postSync && i < len(p.waves)-1:
 				return nil, fmt.Errorf("%s: %s belongs in wave %d, but Argo CD runs it as a hook", h.Source, h, i+1)
 			case at.phase == syncPhase && !isInPlace:
-				annotations = append(annotations, patch.Annotation{Object: h, Key: SyncWaveAnnotation, Value: strconv.Itoa(i)})
+				a := patch.Annotation{Object: h, Key: SyncWaveAnnotation, Value: strconv.Itoa(i)}
+				annotations = append(annotations, a)
 			}
 		}
 	}

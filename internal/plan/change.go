@@ -123,4 +123,8 @@ func isActive(p *predict.Prediction, w *resolve.Workload) bool {
 	return w.Unit != nil || slices.ContainsFunc(w.PodChanges(p.Expected(w)), changesPods)
 }
 
+func activeIn(p *predict.Prediction) []*resolve.Workload {
+	return slices.DeleteFunc(slices.Clone(p.Fleet.Workloads), func(w *resolve.Workload) bool { return !isActive(p, w) })
+}
+
 func hasPods(w *resolve.Workload) bool { return w.Works.Usual().Class != nil || w.PodsKnown() }

@@ -90,11 +90,9 @@ func (c *Change) nextStage(ctx context.Context, s *stage, wave Wave, rounds []ro
 func (r round) branches(ctx context.Context, wave int, deleted []manifest.Object, limit int) []*branch {
 	p := r.prediction
 	endings, complete := p.AllFinalBindings(ctx, limit)
-	var active, varying []*resolve.Workload
+	active := activeIn(p)
+	var varying []*resolve.Workload
 	for _, w := range p.Fleet.Workloads {
-		if isActive(p, w) {
-			active = append(active, w)
-		}
 		if p.Causes(w) != nil {
 			varying = append(varying, w)
 		}

@@ -35,6 +35,7 @@ func Check(ctx context.Context, c *Change, o check.Options) (*result.Check, erro
 		PointToPlan(c.AtOnce, verdict, o.Rules)
 		return verdict, nil
 	}
+	o.Odds = nil // sampled runs apply everything at once
 	quick := o
 	quick.Quick = true
 	verdict := check.Run(ctx, c.AtOnce, quick)
@@ -112,14 +113,14 @@ func (c *Change) lateDependencies(s *stage, wave Wave) (findings []result.Findin
 		if !wave[w.Key] || !w.HasReplicas() {
 			continue
 		}
-		for _, reference := range w.References {
+		i := slices.IndexFunc(w.References, func(reference manifest.Reference) bool {
 			key := reference.In(w.Key.Namespace)
-			if c.creates(key) && !s.done[key] && !wave[key] && !reference.ToPull {
-				message := fmt.Sprintf("its pods need %s, which a later wave creates, so this one never becomes ready. "+
-					"Put that into the same wave or an earlier one", key)
-				findings = append(findings, finding.New(finding.MissingDependency, w.String(), w.Header.Source, message))
-				break
-			}
+			return c.creates(key) && !s.done[key] && !wave[key] && !reference.ToPull
+		})
+		if i >= 0 {
+			message := fmt.Sprintf("its pods need %s, which a later wave creates, so this one never becomes ready. "+
+				"Put that into the same wave or an earlier one", w.References[i].In(w.Key.Namespace))
+			findings = append(findings, finding.New(finding.MissingDependency, w.String(), w.Header.Source, message))
 		}
 	}
 	return findings

@@ -16,7 +16,8 @@ var strict = check.Options{Rules: &check.RuleSet{}, FailOn: result.Error}
 
 func changeOf(t *testing.T, fleet fleetgen.Fleet) *Change {
 	t.Helper()
-	set, problems := manifest.NewReader(karmadaconfig.Default()).ReadText(t.Context(), manifest.Path{Name: "in"}, fleet.JSON())
+	reader := manifest.NewReader(karmadaconfig.Default())
+	set, problems := reader.ReadText(t.Context(), manifest.Path{Name: "in"}, fleet.JSON())
 	if problems != nil {
 		t.Fatal(problems)
 	}
@@ -29,7 +30,9 @@ func changeOf(t *testing.T, fleet fleetgen.Fleet) *Change {
 }
 
 func smallBatch(seed uint64, apps int) fleetgen.Batch {
-	strategies := []manifest.Strategy{manifest.Aggregated, manifest.DynamicWeights, manifest.Aggregated, manifest.StaticWeights}
+	strategies := []manifest.Strategy{
+		manifest.Aggregated, manifest.DynamicWeights, manifest.Aggregated, manifest.StaticWeights,
+	}
 	return fleetgen.Batch{Seed: seed, Clusters: 2 + int(seed%2), Apps: apps, Full: 80, Strategies: strategies[seed%2:]}
 }
 

@@ -100,9 +100,9 @@ func waitFor(p *predict.Prediction, w *resolve.Workload) result.Wait {
 func getsReady(p *predict.Prediction, w *resolve.Workload) bool {
 	update := w.Template.Pods.Update
 	keepsOldPods := w.Binding != nil && (update.Keeps || update.Partition > 0)
-	return !keepsOldPods && !p.MayBePending(w) && !slices.ContainsFunc(w.FeasibleClusters, func(id policy.ClusterID) bool {
+	return !keepsOldPods && !slices.ContainsFunc(w.FeasibleClusters, func(id policy.ClusterID) bool {
 		work := w.Works.For(id)
-		return work.Withheld != "" || work.NotStarted
+		return work.Withheld != "" || work.NotStarted || p.Pending(w, id) > 0
 	})
 }
 

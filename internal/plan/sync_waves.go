@@ -45,7 +45,8 @@ func positionOf(h *manifest.Header) syncPosition {
 func phaseOf(h *manifest.Header) int {
 	hooks := strings.Split(cmp.Or(h.Annotations[hookAnnotation], h.Annotations[helmHookAnnotation]), ",")
 	runsAt := func(names ...string) bool {
-		return slices.ContainsFunc(hooks, func(hook string) bool { return slices.Contains(names, strings.TrimSpace(hook)) })
+		isNamed := func(hook string) bool { return slices.Contains(names, strings.TrimSpace(hook)) }
+		return slices.ContainsFunc(hooks, isNamed)
 	}
 	switch {
 	case runsAt("PreSync", "pre-install", "pre-upgrade"):

@@ -78,7 +78,8 @@ func freeingFirst(a, b *unit) int {
 }
 
 func hardestFirst(a, b *unit) int {
-	return cmp.Or(a.clusters-b.clusters, cmp.Compare(b.pod, a.pod), cmp.Compare(b.total, a.total), cmp.Compare(a.twin, b.twin))
+	return cmp.Or(a.clusters-b.clusters, cmp.Compare(b.pod, a.pod), cmp.Compare(b.total, a.total),
+		cmp.Compare(a.twin, b.twin))
 }
 
 func (u *unit) isTwinOf(other *unit) bool { return u.twin != "" && u.twin == other.twin }

@@ -18,7 +18,7 @@ func (r round) doubts(rules *check.RuleSet) (findings []result.Finding) {
 		return nil
 	}
 	p := r.prediction
-	active := slices.DeleteFunc(slices.Clone(p.Fleet.Workloads), func(w *resolve.Workload) bool { return !isActive(p, w) })
+	active := activeIn(p)
 	for _, earlier := range p.Fleet.Workloads {
 		if !r.from.unsure[earlier.Key] {
 			continue

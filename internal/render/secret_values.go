@@ -17,7 +17,8 @@ func SecretsIn(set *manifest.Set) *Secrets { return &Secrets{values: valuesOfSec
 // AreIn reports whether an object is a Secret, or has a copy of one or of its values.
 func (s *Secrets) AreIn(h *manifest.Header) bool {
 	text := string(h.JSON)
-	return secret.IsKind(h.Kind) || s.HasValue(text) || strings.Contains(text, "Secret") && embeddedSecret.MatchString(text)
+	embedsSecret := strings.Contains(text, "Secret") && embeddedSecret.MatchString(text)
+	return secret.IsKind(h.Kind) || s.HasValue(text) || embedsSecret
 }
 
 // HasValue reports whether a text has one of the values.

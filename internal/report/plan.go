@@ -65,7 +65,7 @@ func PlanSummary(p *result.Plan) []string {
 		}
 		return []string{
 			fmt.Sprintf("Apply it in %d waves, %s.", len(p.Waves), fewest),
-			fmt.Sprintf("-o script does so with kubectl. -o patch sets Argo CD's sync waves, which need %s.", WaveDelay(p)),
+			"-o script does so with kubectl. -o patch sets Argo CD's sync waves, which need " + WaveDelay(p) + ".",
 		}
 	case p.NoOrderHelps == "":
 		return []string{"No safe order was found, though not all were tried. A larger --max-markings tries more."}

@@ -156,7 +156,8 @@ func annotateJSON(text []byte, edits []annotated) []byte {
 			return nil
 		}
 		metadata := object.child("metadata")
-		splices = append(splices, splice{metadata.start, metadata.end, ed.value(metadata, was, now, ed.isMultiline(object))})
+		text := ed.value(metadata, was, now, ed.isMultiline(object))
+		splices = append(splices, splice{start: metadata.start, end: metadata.end, text: text})
 	}
 	return applySplices(ed.text, splices)
 }

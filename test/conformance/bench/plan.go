@@ -15,7 +15,8 @@ func planning(b *bench) {
 	for _, name := range []string{"totals", "models"} {
 		batch.Models = name == "models"
 		batch.Nodes = batch.Models
-		dir := b.input("plan-"+name, func(dir string) error { return batch.Fleet().Write(filepath.Join(dir, "all.yaml")) })
+		write := func(dir string) error { return batch.Fleet().Write(filepath.Join(dir, "all.yaml")) }
+		dir := b.input("plan-"+name, write)
 		args := []string{"plan", "-f", dir}
 		expect(args, "Check passed")
 		us := ours(args...)

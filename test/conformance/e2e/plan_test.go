@@ -26,7 +26,8 @@ func TestPlan(t *testing.T) {
 	if *planRuns == 0 {
 		t.Skip("give -plan-runs")
 	}
-	for name, gates := range map[string]string{"totals": modelsOff, "models": "CustomizedClusterResourceModeling=true"} {
+	gatesByName := map[string]string{"totals": modelsOff, "models": "CustomizedClusterResourceModeling=true"}
+	for name, gates := range gatesByName {
 		t.Run(name, func(t *testing.T) {
 			p := start(t, setup{gates: gates, refresh: *refresh, members: []fleetgen.Fleet{
 				nodes(128_000, 8500, 4500), nodes(128_000, 8500, 2500), nodes(128_000, 8500),
@@ -51,7 +52,7 @@ func TestPlan(t *testing.T) {
 				if p.overcommitsAtOnce(batch) {
 					overcommitted++
 				}
-				fmt.Printf("%d of %d scripts left no pod pending; at once, %d did\n", safe, runs, runs-overcommitted)
+				fmt.Printf("%d of %d scripts left no pod pending; at once, %d left some\n", safe, runs, overcommitted)
 			}
 		})
 	}
@@ -70,7 +71,8 @@ func TestPlanOfChange(t *testing.T) {
 	p.runPlan(p.snapshot(base))
 
 	const password = "not-for-the-script"
-	head := append(app("web", 2, 1000, divided(manifest.StaticWeights, 1, 1)), app("new", 8, 1000, divided(manifest.Aggregated))...)
+	head := app("web", 2, 1000, divided(manifest.StaticWeights, 1, 1))
+	head = append(head, app("new", 8, 1000, divided(manifest.Aggregated))...)
 	head = append(head, objects(`{apiVersion: v1, kind: Secret, metadata: {name: db, namespace: shop},
 stringData: {password: %s}}`, password)...)
 	script := p.runPlan(append(p.snapshot(head), "--base", p.write("base.json", base.JSON())))
@@ -86,7 +88,9 @@ stringData: {password: %s}}`, password)...)
 
 func overcommittingBatch(seed uint64) (batch fleetgen.Fleet) {
 	random := rand.New(rand.NewPCG(seed, 19))
-	strategies := []manifest.Strategy{manifest.Aggregated, manifest.Aggregated, manifest.Aggregated, manifest.DynamicWeights}
+	strategies := []manifest.Strategy{
+		manifest.Aggregated, manifest.Aggregated, manifest.Aggregated, manifest.DynamicWeights,
+	}
 	for i := range 4 + random.IntN(2) {
 		placement := divided(strategies[random.IntN(len(strategies))])
 		milliCPU := []int{500, 1000, 1000}[random.IntN(3)]
