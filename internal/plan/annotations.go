@@ -13,7 +13,7 @@ import (
 // Annotations returns the sync waves that have Argo CD follow the plan. The first wave is 0, which needs no annotation.
 // It fails if Argo CD would still use another order.
 func (p *Plan) Annotations() ([]patch.Annotation, error) {
-	if len(p.waves) == 1 && len(p.change.syncWaves()) == 1 {
+	if len(p.waves) == 1 {
 		return nil, nil
 	}
 	var annotations []patch.Annotation

@@ -22,6 +22,8 @@ type branch struct {
 	placements map[manifest.Key]string
 	// unsure has the workloads whose bindings are not the same in all the states that it stands for.
 	unsure map[manifest.Key]bool
+	// mayHoldMore is true if all the clusters together may hold more in one of those states than in its own.
+	mayHoldMore bool
 }
 
 func newBranch(build func(deleted map[manifest.Key]bool) *state.State) *branch {
@@ -46,10 +48,12 @@ func (b *branch) inherit(from *branch) {
 	maps.Copy(b.use, from.use)
 	maps.Copy(b.placements, from.placements)
 	maps.Copy(b.unsure, from.unsure)
+	b.mayHoldMore = from.mayHoldMore
 }
 
 // absorb has b stand for another branch too.
 func (b *branch) absorb(other *branch) {
+	b.mayHoldMore = b.mayHoldMore || other.mayHoldMore || !slices.Equal(b.use.total(), other.use.total())
 	b.use.cover(other.use)
 	maps.Copy(b.unsure, other.unsure)
 	for _, placements := range []map[manifest.Key]string{b.placements, other.placements} {

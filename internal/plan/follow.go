@@ -8,6 +8,7 @@ import (
 
 	"github.com/karmadapn/karmadapn/internal/common/budget"
 	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/policy"
 	"github.com/karmadapn/karmadapn/internal/predict"
 	"github.com/karmadapn/karmadapn/internal/resolve"
 	"github.com/karmadapn/karmadapn/internal/state"
@@ -112,6 +113,8 @@ func (r round) branches(ctx context.Context, wave int, deleted []manifest.Object
 			b.placements[w.Key] = fmt.Sprint(ending[w.Index].Status, p.Fleet.DescribeTargets(ending[w.Index].Targets))
 			if !complete {
 				b.unsure[w.Key] = true
+				addsTheMost := isNewAndDivided(w) && ending[w.Index].Status == policy.Scheduled
+				b.mayHoldMore = b.mayHoldMore || hasPods(w) && !addsTheMost
 				b.use.allowOtherOutcomes(p, wave, w)
 			}
 		}

@@ -66,7 +66,13 @@ func (c *Change) judgeWaves(
 // judge returns the findings of one round that depend on the waves.
 func (c *Change) judge(ctx context.Context, s *stage, wave Wave, r round, o check.Options) []result.Finding {
 	o.Advisories = func() []result.Finding { return advisoriesOf(r.prediction, o) }
+	// The whole change in one wave has to pass as check itself judges it.
+	hasRoom := len(wave) < len(c.edits)+len(c.deleted) && r.hasRoom()
+	o.Quick = o.Quick || hasRoom && len(o.Rules.Rules) == 0
 	findings := c.ofWave(s, wave, check.Run(ctx, r.prediction, o).Findings, o.Rules)
+	if hasRoom {
+		findings = r.withoutDisproved(findings)
+	}
 	own := slices.Concat(r.doubts(o.Rules), c.lateDependencies(s, wave))
 	return append(findings, check.Conclude(own, 0, nil, o).Findings...)
 }

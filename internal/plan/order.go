@@ -8,7 +8,6 @@ import (
 	"github.com/karmadapn/karmadapn/internal/check"
 	"github.com/karmadapn/karmadapn/internal/check/finding"
 	"github.com/karmadapn/karmadapn/internal/common/resources"
-	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/policy"
 	"github.com/karmadapn/karmadapn/internal/predict"
 	"github.com/karmadapn/karmadapn/internal/resolve"
@@ -165,8 +164,7 @@ func shortageIn(p *predict.Prediction, active []*resolve.Workload) string {
 // leastGrowth bounds from below what a workload adds to all clusters together, if Karmada accepts it.
 func leastGrowth(p *predict.Prediction, w *resolve.Workload) resources.Vector {
 	growth := p.Fleet.Space.Zero()
-	isDivided := w.Unit != nil && w.Placement.Strategy != manifest.Duplicated && !w.CopiedWhole()
-	if isDivided && len(w.Existing) == 0 && w.Works.FollowShares() && len(w.FeasibleClusters) > 0 {
+	if isNewAndDivided(w) {
 		growth.Add(w.Works.Usual().Class.Counted, int64(w.Spec.Replicas))
 		return growth
 	}

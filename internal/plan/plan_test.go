@@ -135,3 +135,40 @@ func TestMergedBranchCoversTheOthers(t *testing.T) {
 		}
 	}
 }
+
+// Whatever hasRoom proves from one merged branch must hold in each state that the branch stands for.
+func TestRoomHoldsInEveryState(t *testing.T) {
+	proven, refused := 0, 0
+	for seed := range uint64(60) {
+		batch := smallBatch(seed, 5)
+		batch.Full = 30 + int(seed%6)*10
+		batch.Strategies = []manifest.Strategy{manifest.Aggregated, manifest.Aggregated, manifest.DynamicWeights}
+		c := changeOf(t, batch.Fleet())
+		s := c.firstStage(t.Context())
+		const firstApps = 3
+		first, err := c.predict(t.Context(), s, s.branches[0], keysOf(c.edits[:2*firstApps]))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if check.Run(t.Context(), first.prediction, strict).Verdict != result.Passed {
+			continue
+		}
+		wave := keysOf(c.edits[2*firstApps : len(c.edits)-2*int(seed/30)])
+		after := &stage{number: 1}
+		merged, err := c.predict(t.Context(), after, first.branches(t.Context(), 1, nil, 1)[0], wave)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !merged.hasRoom() {
+			refused++
+			continue
+		}
+		proven++
+		if !passesEverywhere(t, c, s, []Wave{keysOf(c.edits[:2*firstApps]), wave}) {
+			t.Errorf("seed %d: the second wave has no room in some state", seed)
+		}
+	}
+	if proven < 10 || refused < 3 {
+		t.Errorf("room was proven for %d batches, and not for %d", proven, refused)
+	}
+}

@@ -51,10 +51,13 @@ func (report *waveReport) add(ctx context.Context, rounds []round) {
 	ofWave := map[manifest.Key]result.Workload{}
 	active := map[manifest.Key]bool{}
 	for _, r := range rounds {
-		p := r.prediction
+		p, hasRoom := r.prediction, r.hasRoom()
 		for i, described := range p.Report(ctx).Workloads {
 			w := p.Fleet.Workloads[i]
 			active[w.Key] = active[w.Key] || isActive(p, w)
+			if hasRoom && isActive(p, w) && hasPods(w) {
+				described = withRoom(described)
+			}
 			if others, found := ofWave[w.Key]; found {
 				described = join(others, described)
 			}
@@ -101,6 +104,16 @@ func (report *waveReport) usedAtFirst(cluster, resource string) int64 {
 		}
 	}
 	return 0
+}
+
+// withRoom describes a workload that is proven to be scheduled and to run.
+func withRoom(w result.Workload) result.Workload {
+	w.Statuses = nil
+	w.ElsewhereMaxPending = 0
+	for i := range w.Clusters {
+		w.Clusters[i].MaxPending = 0
+	}
+	return w
 }
 
 // withPendingOf lets a later wave add to a workload's pending pods, as it can by preempting them.

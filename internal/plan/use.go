@@ -111,6 +111,17 @@ func (u use) cover(other use) {
 	}
 }
 
+// total is what all the clusters together have gained in the branch's own state.
+func (u use) total() (total resources.Vector) {
+	for _, a := range u {
+		if total == nil {
+			total = make(resources.Vector, len(a.carried))
+		}
+		total.Add(a.carried, 1)
+	}
+	return total
+}
+
 // key is the same for two branches whose own states use the clusters alike.
 func (u use) key() string {
 	var parts []string

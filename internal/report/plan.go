@@ -56,6 +56,8 @@ func (t *textWriter) waveRows(wave int, w result.Wave) (rows [][]string) {
 // PlanSummary says what came of the search for an order, and what to do next.
 func PlanSummary(p *result.Plan) []string {
 	switch {
+	case len(p.Waves) == 0:
+		return []string{"The change touches no object, so there is nothing to put in order."}
 	case p.Verdict == result.Passed && len(p.Waves) == 1:
 		return []string{"One wave is enough: the change can be applied at once."}
 	case p.Verdict == result.Passed:
