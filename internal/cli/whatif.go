@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/karmadapn/karmadapn/internal/check/lint"
+	"github.com/karmadapn/karmadapn/internal/predict"
 	"github.com/karmadapn/karmadapn/internal/report"
 	"github.com/karmadapn/karmadapn/internal/resolve"
 	"github.com/karmadapn/karmadapn/internal/result"
@@ -24,6 +25,7 @@ type whatifCommand struct {
 	in       *input
 	judging  *judging
 	out      *output[any]
+	odds     *oddsFlags
 	scenario string
 	sweep    outage.Options
 	shard    string
@@ -39,6 +41,7 @@ func newWhatif(s *session) *cobra.Command {
 	}
 	c := &whatifCommand{in: addInput(cmd, s)}
 	c.judging = addJudging(cmd)
+	c.odds = addOdds(cmd)
 	c.out = addOutput(cmd, s, whatifText, format[any]{"html", whatifPage})
 	f := cmd.Flags()
 	f.StringVar(&c.scenario, "scenario", "", "`FILE` with the steps to run")
@@ -67,13 +70,17 @@ func whatifPage(out io.Writer, r any) error {
 }
 
 func (c *whatifCommand) run(ctx context.Context) error {
-	if c.scenario != "" {
-		return c.runScenario(ctx)
+	request, err := c.odds.request()
+	if err != nil {
+		return err
 	}
-	return c.runSweep(ctx)
+	if c.scenario != "" {
+		return c.runScenario(ctx, request)
+	}
+	return c.runSweep(ctx, request)
 }
 
-func (c *whatifCommand) runScenario(ctx context.Context) error {
+func (c *whatifCommand) runScenario(ctx context.Context, request *predict.OddsRequest) error {
 	o, err := c.judging.checkOptions(c.in)
 	if err != nil {
 		return err
@@ -91,13 +98,16 @@ func (c *whatifCommand) runScenario(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := whatif.AddOdds(ctx, played, loaded.Prepared, steps, request); err != nil {
+		return err
+	}
 	if err := c.out.write(played); err != nil {
 		return err
 	}
 	return statusOf(played.Verdict)
 }
 
-func (c *whatifCommand) runSweep(ctx context.Context) error {
+func (c *whatifCommand) runSweep(ctx context.Context, request *predict.OddsRequest) error {
 	o, err := c.sweepOptions()
 	if err != nil {
 		return err
@@ -109,6 +119,9 @@ func (c *whatifCommand) runSweep(ctx context.Context) error {
 	c.in.progress.doing("trying each failure")
 	sweep, err := whatif.Sweep(ctx, p, o)
 	if err != nil {
+		return err
+	}
+	if err := outage.AddOdds(ctx, sweep, p, o.Domain, request); err != nil {
 		return err
 	}
 	sweep.Findings = append(sweep.Findings, lint.AboutState(p, c.in.maxStateAge)...)

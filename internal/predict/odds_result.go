@@ -23,7 +23,7 @@ func (p *Prediction) AddOdds(ctx context.Context, report *result.Prediction, o *
 		return
 	}
 	parallel.Each(ctx, len(report.Workloads), func(i int) {
-		p.AddWorkloadOdds(&report.Workloads[i], p.Fleet.Workloads[i], o)
+		p.addWorkloadOdds(&report.Workloads[i], p.Fleet.Workloads[i], o)
 	})
 	if o.Vary() {
 		report.Assumptions = append(report.Assumptions, p.OddsAssumption(o))
@@ -41,28 +41,50 @@ func (p *Prediction) OddsAssumption(o *odds.Odds) string {
 		text, o.ApplyTime, o.RefreshPeriod)
 }
 
-// AddWorkloadOdds adds odds to the result of [Prediction.Result].
-func (p *Prediction) AddWorkloadOdds(r *result.Workload, w *resolve.Workload, o *odds.Odds) {
-	outcomes := o.Outcomes(w)
-	r.Odds = p.Chances(outcomes, o.Total)
+// addWorkloadOdds adds odds to the result of [Prediction.Result].
+func (p *Prediction) addWorkloadOdds(r *result.Workload, w *resolve.Workload, o *odds.Odds) {
+	p.AddBindingOdds(r, w, o.Outcomes(w), o.Total, func(slot int) result.ClusterPlacement {
+		return p.placementIn(w, slot)
+	})
+	for _, placement := range r.Clusters {
+		cluster, _ := p.Fleet.Scheduler.Find(placement.Name)
+		placement.PendingProbability = p.pendingProbability(w, cluster, o)
+	}
+}
+
+// AddBindingOdds adds to a workload's result its outcomes in so many runs, and its likely shares. Where clusters share
+// one bound, it lists those that the workload is likely to go to, with the entries that placementIn makes.
+func (p *Prediction) AddBindingOdds(
+	r *result.Workload, w *resolve.Workload, outcomes []odds.Frequency, runs int,
+	placementIn func(slot int) result.ClusterPlacement,
+) {
+	r.Odds = p.Chances(outcomes, runs)
 	r.Odds = r.Odds[:min(len(r.Odds), mostChances)]
-	likeliest := p.likeliest(w, outcomes)
+	likeliest := p.likeliest(r, outcomes)
 	r.LikelyStatus = likeliest.Status.String()
 	if r.ElsewhereMax > 0 {
-		p.addLikelyClusters(r, w, outcomes, likeliest)
+		for _, slot := range p.unlistedButLikely(r, w, outcomes, likeliest) {
+			r.Clusters = append(r.Clusters, placementIn(slot))
+		}
+		slices.SortFunc(r.Clusters, func(a, b result.ClusterPlacement) int { return cmp.Compare(a.Name, b.Name) })
 	}
 	for i := range r.Clusters {
-		cluster, _ := p.Fleet.Scheduler.Find(r.Clusters[i].Name)
+		cluster, found := p.Fleet.Scheduler.Find(r.Clusters[i].Name)
+		if !found {
+			continue
+		}
 		share, isTarget := likeliest.Share(cluster)
 		shares := odds.SharesIn(outcomes, cluster)
 		low, high := shares.LikelyRange()
 		r.Clusters[i].Likely = &result.Likely{
-			LikelyReplicas:     share,
-			LikelyProbability:  float64(shares[int64(share)]) / float64(o.Total),
-			LikelyEffective:    w.Effective(cluster, share, isTarget),
-			LikelyMin:          int32(low),
-			LikelyMax:          int32(high),
-			PendingProbability: p.pendingProbability(w, cluster, o),
+			LikelyReplicas:    share,
+			LikelyProbability: float64(shares[int64(share)]) / float64(runs),
+			LikelyEffective:   r.Clusters[i].Effective,
+			LikelyMin:         int32(low),
+			LikelyMax:         int32(high),
+		}
+		if share != r.Clusters[i].Replicas {
+			r.Clusters[i].LikelyEffective = w.Effective(cluster, share, isTarget)
 		}
 	}
 }
@@ -72,7 +94,7 @@ func (p *Prediction) Chances(outcomes []odds.Frequency, runs int) (chances []res
 	var counts []int
 	byStatus := map[string]int{}
 	for _, f := range outcomes {
-		named := result.Outcome{Status: f.Outcome.Status.String(), Clusters: p.Shares(f.Outcome.Targets)}
+		named := p.nameOutcome(f.Outcome)
 		i := -1
 		if p.Options.Karmada.EmptyWorkloadPropagation {
 			i = slices.IndexFunc(chances, func(c result.Chance) bool { return c.Same(named) })
@@ -95,31 +117,38 @@ func (p *Prediction) Chances(outcomes []odds.Frequency, runs int) (chances []res
 
 // likeliest returns the most frequent outcome, or the expected one if only chance can have put that behind, as with an
 // even tie.
-func (p *Prediction) likeliest(w *resolve.Workload, outcomes []odds.Frequency) *policy.Outcome {
+func (p *Prediction) likeliest(r *result.Workload, outcomes []odds.Frequency) *policy.Outcome {
 	const standardDeviations = 3
+	expected := r.ExpectedOutcome()
 	first := outcomes[0]
 	for _, f := range outcomes {
-		noise := standardDeviations * math.Sqrt(float64(first.Count+f.Count))
-		if f.Outcome.Same(p.Expected(w)) && float64(first.Count-f.Count) <= noise {
+		if float64(first.Count-f.Count) > standardDeviations*math.Sqrt(float64(first.Count+f.Count)) {
+			break
+		}
+		if expected.Same(p.nameOutcome(f.Outcome)) {
 			return f.Outcome
 		}
 	}
 	return first.Outcome
 }
 
-// addLikelyClusters lists the clusters that a workload is likely to go to, among those that share one bound.
-func (p *Prediction) addLikelyClusters(
+func (p *Prediction) nameOutcome(o *policy.Outcome) result.Outcome {
+	return result.Outcome{Status: o.Status.String(), Clusters: p.Shares(o.Targets)}
+}
+
+// unlistedButLikely returns the slots of the clusters that a workload is likely to go to, and that its result lacks.
+func (p *Prediction) unlistedButLikely(
 	r *result.Workload, w *resolve.Workload, outcomes []odds.Frequency, likeliest *policy.Outcome,
-) {
+) (slots []int) {
 	for slot, cluster := range w.FeasibleClusters {
 		_, high := odds.SharesIn(outcomes, cluster).LikelyRange()
 		share, _ := likeliest.Share(cluster)
 		isListed := func(c result.ClusterPlacement) bool { return c.Name == p.Fleet.Clusters[cluster].Name }
 		if (high > 0 || share > 0) && !slices.ContainsFunc(r.Clusters, isListed) {
-			r.Clusters = append(r.Clusters, p.placementIn(w, slot))
+			slots = append(slots, slot)
 		}
 	}
-	slices.SortFunc(r.Clusters, func(a, b result.ClusterPlacement) int { return cmp.Compare(a.Name, b.Name) })
+	return slots
 }
 
 // pendingProbability returns nil if sampled runs cannot tell.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/result"
@@ -69,4 +70,22 @@ func otherStatusOddsText(w *result.Workload) string {
 		return ""
 	}
 	return " (" + result.Percent(1-probability) + " of runs)"
+}
+
+// likelyCountText is "11, in 62% of runs (9-12)", with the likely range where that has more than the one value.
+func likelyCountText(likely *result.LikelyCount) string {
+	text := number(likely.Count) + ", " + inRunsText(likely.Probability)
+	if likely.Min != likely.Max {
+		text += fmt.Sprintf(" (%d-%d)", likely.Min, likely.Max)
+	}
+	return text
+}
+
+// likelyLostText is empty if every run loses what the expected one does.
+func likelyLostText(f result.Failure) string {
+	likely := f.LikelyLost
+	if likely == nil || likely.Probability == 1 && likely.Count == f.Lost && f.MaxDisplaced == 0 {
+		return ""
+	}
+	return likelyCountText(likely)
 }

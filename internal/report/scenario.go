@@ -74,6 +74,9 @@ func newFindings(findings, earlier []result.Finding) []result.Finding {
 
 func servingText(w result.WorkloadStatus) string {
 	if w.MinServing < w.Serving {
+		if w.LikelyServing != nil {
+			return fmt.Sprintf("%s, at least %d", likelyCountText(w.LikelyServing), w.MinServing)
+		}
 		return fmt.Sprintf("%d, at least %d", w.Serving, w.MinServing)
 	}
 	return number(w.Serving)

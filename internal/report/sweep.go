@@ -9,6 +9,10 @@ import (
 	"github.com/karmadapn/karmadapn/internal/result"
 )
 
+var sweepHeader = []string{
+	"FAILED", "REPLICAS LOST", "WORKLOADS HIT", "CAN GO DARK", "NOT PROVEN SAFE", "FILLS UP", "LIKELY LOST",
+}
+
 // Sweep writes each failure on a line, the worst first.
 func Sweep(out io.Writer, s *result.Sweep, style Style) error {
 	t := &textWriter{Style: style, out: out}
@@ -16,7 +20,7 @@ func Sweep(out io.Writer, s *result.Sweep, style Style) error {
 	for _, f := range s.Failures {
 		rows = append(rows, t.failureRow(f))
 	}
-	t.table([]string{"FAILED", "REPLICAS LOST", "WORKLOADS HIT", "CAN GO DARK", "NOT PROVEN SAFE", "FILLS UP"}, rows)
+	t.table(sweepHeader, rows)
 	t.findings(s.Findings)
 	t.list("Assumptions", s.Assumptions)
 	return t.err
@@ -44,5 +48,6 @@ func (t *textWriter) failureRow(f result.Failure) []string {
 		t.someNames(canLoseAll),
 		t.someNames(unproven),
 		t.someNames(f.Full),
+		likelyLostText(f),
 	}
 }

@@ -39,6 +39,17 @@ type Likely struct {
 	PendingProbability *float64 `json:"pendingProbability,omitempty"`
 }
 
+// ExpectedOutcome returns how the workload ends in the expected run.
+func (w *Workload) ExpectedOutcome() Outcome {
+	expected := Outcome{Status: w.Status, Clusters: Shares{}}
+	for _, c := range w.Clusters {
+		if c.Replicas > 0 {
+			expected.Clusters = append(expected.Clusters, Share{Cluster: c.Name, Replicas: c.Replicas})
+		}
+	}
+	return expected
+}
+
 // InRuns is "in 12% of 10,000 runs", or "in none of 10,000 runs".
 func InRuns(probability float64, runs int) string {
 	share := Percent(probability)

@@ -28,6 +28,8 @@ type WorkloadStatus struct {
 	// Serving counts the expected run's pods that run, old copies included. MinServing covers every run.
 	Serving    int64 `json:"serving"`
 	MinServing int64 `json:"minServing"`
+	// LikelyServing is set with odds.
+	LikelyServing *LikelyCount `json:"likelyServing,omitempty"`
 	// Stranded counts the replicas that are assigned to clusters that are down.
 	Stranded int64 `json:"stranded"`
 	// Changed is true if the step can make a difference to it.
@@ -56,6 +58,8 @@ type Failure struct {
 	// ExpectedLost counts them in the expected run.
 	ExpectedLost int64      `json:"expectedLost"`
 	Workloads    []Survivor `json:"workloads"`
+	// LikelyLost is set with odds.
+	LikelyLost *LikelyCount `json:"likelyLost,omitempty"`
 	// Full has the clusters in which failover leaves pods pending.
 	Full []string `json:"full,omitempty"`
 }
@@ -68,6 +72,8 @@ type Survivor struct {
 	Serving int64 `json:"serving"`
 	// Expected is the replicas that run afterwards in the expected run.
 	Expected int64 `json:"expected"`
+	// LikelyServing is set with odds.
+	LikelyServing *LikelyCount `json:"likelyServing,omitempty"`
 	// Exact is false if Serving is only a bound.
 	Exact bool `json:"exact"`
 }

@@ -124,14 +124,9 @@ func compareBinding(
 		Ref:      expected.Ref,
 		Strategy: cmp.Or(expected.Strategy, "none"),
 		Observed: observed,
-		Expected: result.Outcome{Status: expected.Status, Clusters: result.Shares{}},
+		Expected: expected.ExpectedOutcome(),
 		Exact:    p.Listable(w),
 		Among:    p.Allows(w, observed),
-	}
-	for _, c := range expected.Clusters {
-		if c.Replicas > 0 {
-			o.Expected.Clusters = append(o.Expected.Clusters, result.Share{Cluster: c.Name, Replicas: c.Replicas})
-		}
 	}
 	o.Equal = observed.Status == o.Expected.Status && slices.Equal(observed.Clusters, o.Expected.Clusters)
 	o.Cosine, o.Euclidean = distances(observed.Clusters, o.Expected.Clusters)

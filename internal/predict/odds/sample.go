@@ -1,7 +1,6 @@
 package odds
 
 import (
-	"cmp"
 	"context"
 	"math/rand/v2"
 	"slices"
@@ -154,32 +153,14 @@ func (s *Samples) Count(holds func(run int) bool) (count int) {
 	return count
 }
 
-// Frequency is how often a workload has one outcome.
-type Frequency struct {
-	Outcome *policy.Outcome
-	Count   int
-	// Run is the first of Runs that has it.
-	Run int
-}
-
 // Outcomes returns a workload's sampled outcomes, the most frequent first.
-func (s *Samples) Outcomes(w *resolve.Workload) (frequencies []Frequency) {
+func (s *Samples) Outcomes(w *resolve.Workload) []Frequency {
 	if !varies(s.table, w) {
 		return []Frequency{{Outcome: s.Binding(0, w), Count: s.Total}}
 	}
-	known := map[string]int{}
-	var key []byte
+	var tally Tally
 	for run := range s.Runs {
-		outcome := s.Binding(run, w)
-		key = outcome.AppendKey(key[:0])
-		i, found := known[string(key)]
-		if !found {
-			i = len(frequencies)
-			known[string(key)] = i
-			frequencies = append(frequencies, Frequency{Outcome: outcome, Run: run})
-		}
-		frequencies[i].Count += s.Runs[run].Count
+		tally.Add(s.Binding(run, w), run, s.Runs[run].Count)
 	}
-	slices.SortStableFunc(frequencies, func(a, b Frequency) int { return cmp.Compare(b.Count, a.Count) })
-	return frequencies
+	return tally.Frequencies()
 }

@@ -2,6 +2,7 @@ package podfit
 
 import (
 	"cmp"
+	"context"
 	"time"
 
 	"github.com/karmadapn/karmadapn/internal/model"
@@ -93,4 +94,9 @@ func (p *Placer) Place(arrivalOf func(*resolve.Workload) time.Duration) PendingP
 		pending.add(w, count-pending[w])
 	}
 	return pending
+}
+
+// WithExpected returns the result with another run as the expected one.
+func (r *Result) WithExpected(ctx context.Context, expected Expected) *Result {
+	return r.estimates.Complete(ctx, expected)
 }

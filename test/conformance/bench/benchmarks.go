@@ -26,6 +26,7 @@ var benchmarks = []benchmark{
 	{"advice: rebalance and advise", advice},
 	{"plan: 50 workloads that compete for four clusters", planning},
 	{"simulate: two million tasks for each strategy", simulation},
+	{"odds: 10,000 runs of 10 workloads, and 1,000 runs of 200", odds},
 	{"five: 5 of 5,000 bound workloads change", fiveChange},
 	{"wide: every command on ten shapes of input, against a tenth of each", wide},
 }
