@@ -16,8 +16,9 @@ type Options struct {
 	// Objectives has some of the names in [Objectives], the most important first.
 	Objectives []string
 	// Budget is the most candidates to try, or 0 for as many as suit the size of the input.
-	Budget int
-	Seed   uint64
+	Budget  int
+	Seed    uint64
+	Allowed Allowed
 	// Reader reads the edited files.
 	Reader *manifest.Reader
 }
@@ -28,6 +29,7 @@ func Advise(ctx context.Context, p *predict.Prediction, o Options) (*result.Advi
 	if o.Budget == 0 {
 		o.Budget = defaultCandidates(p, limits)
 	}
+	o.Allowed = o.Allowed.withObjectives(o.Objectives)
 	s := newSearch(ctx, p, o, limits)
 	advice := &result.Advice{
 		SchemaVersion: result.SchemaVersion,
@@ -61,6 +63,7 @@ func Advise(ctx context.Context, p *predict.Prediction, o Options) (*result.Advi
 	}
 	if !advice.Mended {
 		advice.Missing = shortages(best)
+		advice.WouldHelp = whatWouldHelp(ctx, s)
 	}
 	return advice, ctx.Err()
 }
@@ -69,12 +72,22 @@ func Advise(ctx context.Context, p *predict.Prediction, o Options) (*result.Advi
 const (
 	workPerPrediction = 300
 	workPerWorkload   = 10
+	// workPerPair is for each pair of workloads that compete for room, up to as many as one search can take.
+	workPerPair = 100
+	mostPairs   = 400
 )
 
 // defaultCandidates returns how many candidates to try, so that a large input takes little longer than a small one.
 func defaultCandidates(p *predict.Prediction, limits budget.Budget) int {
 	scheduling := len(p.Fleet.Workloads) * (workPerWorkload + len(p.Fleet.Clusters))
-	work := workPerPrediction + len(p.Fleet.State.Set.Objects) + scheduling
+	competing := 0
+	for _, w := range p.Fleet.Workloads {
+		if w.ReadsCapacity() {
+			competing++
+		}
+	}
+	searching := workPerPair * min(competing*(competing-1), mostPairs)
+	work := workPerPrediction + len(p.Fleet.State.Set.Objects) + scheduling + searching
 	usual := min(limits.MaxAdviceCandidates, limits.AdviceWork/work)
 	useful := min(limits.UsefulAdviceCandidates, limits.ExtendedAdviceWork/work)
 	return max(limits.MinAdviceCandidates, useful, usual)

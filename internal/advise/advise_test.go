@@ -10,6 +10,7 @@ import (
 	"github.com/karmadapn/karmadapn/internal/common/budget"
 	"github.com/karmadapn/karmadapn/internal/common/karmadaconfig"
 	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/manifest/selector"
 	"github.com/karmadapn/karmadapn/internal/policy"
 	"github.com/karmadapn/karmadapn/internal/predict"
 	"github.com/karmadapn/karmadapn/internal/result"
@@ -82,14 +83,23 @@ func summarise(advice *result.Advice) []string {
 	for _, s := range advice.Missing {
 		lines = append(lines, fmt.Sprintf("%v lack %d pods, %v", s.Clusters, s.Pods, s.Resources))
 	}
-	return lines
+	return append(lines, advice.WouldHelp...)
 }
 
+const autoscaler = `
+---
+apiVersion: autoscaling.karmada.io/v1alpha1
+kind: FederatedHPA
+metadata: {name: web}
+spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, minReplicas: 1, maxReplicas: 4}`
+
 func TestAdvise(t *testing.T) {
+	large, _ := selector.Parse("large")
 	tests := []struct {
 		name       string
 		workload   string
 		objectives []string
+		allowed    Allowed
 		want       []string
 	}{
 		{
@@ -114,8 +124,33 @@ func TestAdvise(t *testing.T) {
 			},
 		},
 		{
-			name:     "only another cluster has the room",
+			name:     "only a cluster that the author left out has the room",
 			workload: web(4, dynamicWeights+", clusterAffinity: {clusterNames: [small]}"),
+			want: []string{
+				"failed before; search exhaustive; mended false", "[small] lack 2 pods, map[cpu:2]", "--allow-clusters large",
+			},
+		},
+		{
+			name: "static weights leave a cluster out too",
+			workload: web(4, "replicaScheduling: {replicaSchedulingType: Divided, replicaDivisionPreference: Weighted, "+
+				"weightPreference: {staticWeightList: [{targetCluster: {clusterNames: [small]}, weight: 1}]}}"),
+			want: []string{"failed before; search exhaustive; mended false", "--allow-clusters large"},
+		},
+		{
+			name:     "a Duplicated workload keeps its clusters and its pods",
+			workload: web(3, ""),
+			want:     []string{"failed before; search exhaustive; mended false", "--allow fewer-clusters"},
+		},
+		{
+			name:       "an autoscaled workload gets no static weights",
+			workload:   web(4, dynamicWeights) + autoscaler,
+			objectives: []string{objectiveSurvival},
+			want:       []string{"passed before; search exhaustive; mended true"},
+		},
+		{
+			name:     "the user allows that cluster",
+			workload: web(4, dynamicWeights+", clusterAffinity: {clusterNames: [small]}"),
+			allowed:  Allowed{Clusters: selector.Any{large}},
 			want: []string{
 				"failed before; search exhaustive; mended true",
 				"passed map[]: admit large, which its author left out",
@@ -143,6 +178,7 @@ func TestAdvise(t *testing.T) {
 			advice, err := Advise(t.Context(), p, Options{
 				Check:      check.Options{Rules: &check.RuleSet{}, FailOn: result.Error},
 				Objectives: test.objectives,
+				Allowed:    test.allowed,
 				Reader:     manifest.NewReader(karmadaconfig.Default()),
 			})
 			if err != nil {

@@ -50,11 +50,14 @@ type candidate struct {
 	// drastic counts the variants that admit new clusters or change how many pods run. No objective is worth those.
 	drastic int
 
-	// predicted is false if the prediction failed. Such a candidate has more failures than any other, and no scores.
+	// predicted is false if the prediction failed. Such a candidate has more breaches than any other, and no scores.
 	predicted bool
+	// breaches counts the workloads whose intent it does not keep, and the failures that it adds. One is too many.
+	breaches int
 	// failures counts the findings that fail the check, and failuresByPolicy those that each policy may cause.
 	failures         int
 	failuresByPolicy map[int]int
+	failing          []failureKey
 	// unplaced counts the pods that can be left pending or refused. It shows how near a candidate is to passing.
 	unplaced int64
 	// varying counts the workloads with several outcomes.
@@ -76,7 +79,7 @@ func (s *search) try(ctx context.Context, choices ...choice) []*candidate {
 			if len(s.tried) > s.options.Budget {
 				continue
 			}
-			c = &candidate{choice: chosen, failures: math.MaxInt32}
+			c = &candidate{choice: chosen, breaches: math.MaxInt32}
 			s.tried[key] = c
 			fresh = append(fresh, c)
 		}
@@ -129,8 +132,14 @@ func (s *search) editedInput(ctx context.Context, c *candidate) *state.State {
 // measure fills in a candidate from its prediction.
 func (s *search) measure(ctx context.Context, c *candidate, p *predict.Prediction) {
 	c.predicted = true
+	c.breaches = 0
 	s.countFailures(ctx, c, p)
 	for _, w := range p.Fleet.Workloads {
+		before, hasIntent := s.intents[w.Key]
+		if hasIntent && len(c.choice) > 0 && !before.isKept(p, w, s.options.Allowed) {
+			c.breaches++
+			c.failuresByPolicy[before.policy] += breachWeight
+		}
 		if p.Possible(w).Statuses.AnyRefused() {
 			c.unplaced += int64(w.Spec.Replicas)
 		}
@@ -148,6 +157,12 @@ func (s *search) measure(ctx context.Context, c *candidate, p *predict.Predictio
 	}
 }
 
+// breachWeight makes a breach count against a policy for more than all the failures that its edit can remove.
+const breachWeight = 1 << 20
+
+// failureKey is the same for a failure before and after some edits.
+type failureKey struct{ rule, object string }
+
 func (s *search) countFailures(ctx context.Context, c *candidate, p *predict.Prediction) {
 	options := s.options.Check
 	options.Quick = true
@@ -158,6 +173,10 @@ func (s *search) countFailures(ctx context.Context, c *candidate, p *predict.Pre
 			continue
 		}
 		c.failures++
+		c.failing = append(c.failing, failureKey{f.Rule, f.Object})
+		if s.failing != nil && !s.failing[failureKey{f.Rule, f.Object}] {
+			c.breaches++
+		}
 		for _, i := range s.policiesByObject[f.Object] {
 			c.failuresByPolicy[i]++
 		}

@@ -7,7 +7,10 @@
 // up to two tweaks (variant.go). A choice picks a variant for each policy that is edited, and a candidate is a
 // choice with what the check says of it (candidate.go).
 //
-// Candidates are compared first by harm: failures, then pods without a place, then drastic edits. Of those with the
+// No candidate may break the intent of the input (intent.go), unless the user allows that. If none is left,
+// permissions.go says what the user would have to allow.
+//
+// Candidates are compared first by harm: breaches of intent, then failures, then pods without a place, then drastic edits. Of those with the
 // least harm, the Pareto front has the ones that no other beats on every objective (front.go, objective.go).
 //
 // The search tries every choice, the cheapest first, if its budget allows that (search.go). Otherwise it uses

@@ -11,6 +11,7 @@ const scoreTolerance = 1e-12
 // compareHarm orders candidates by what matters more than any objective, the least harmful first.
 func compareHarm(a, b *candidate) int {
 	return cmp.Or(
+		cmp.Compare(a.breaches, b.breaches),
 		cmp.Compare(a.failures, b.failures),
 		cmp.Compare(a.unplaced, b.unplaced),
 		cmp.Compare(a.drastic, b.drastic),

@@ -21,6 +21,9 @@ type search struct {
 	// originalTargets is what moves are counted from.
 	originalTargets map[manifest.Key][]policy.Target
 
+	// intents and failing are what the input has, and every edit is held to.
+	intents map[manifest.Key]intent
+	failing map[failureKey]bool
 	// tried is by the key of a choice. It includes the choice of no edit, which the budget does not count.
 	tried map[string]*candidate
 	// front has the candidates that no other dominates. They all do equal harm.
@@ -39,13 +42,18 @@ func newSearch(ctx context.Context, p *predict.Prediction, o Options, limits bud
 		options:         o,
 		limits:          limits,
 		prediction:      p,
-		policies:        editablePolicies(p, o.Check.Rules, limits),
+		policies:        editablePolicies(p, o, limits),
 		originalTargets: currentTargets(p),
 	}
 	s.policiesByObject = policiesByObject(p, s.policies)
 
 	unedited := &candidate{choice: choice{}}
 	s.measure(ctx, unedited, p)
+	s.intents = intentsOf(p, s.policies)
+	s.failing = map[failureKey]bool{}
+	for _, key := range unedited.failing {
+		s.failing[key] = true
+	}
 	s.tried = map[string]*candidate{unedited.choice.key(): unedited}
 	s.front = []*candidate{unedited}
 	return s

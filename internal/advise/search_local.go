@@ -35,7 +35,7 @@ func (s *search) fixEachPolicy(ctx context.Context) {
 		}
 
 		confirmed := s.try(ctx, improved)
-		if len(confirmed) > 0 && confirmed[0].predicted {
+		if len(confirmed) > 0 && confirmed[0].breaches == 0 {
 			kept = improved
 			failures = confirmed[0].failuresByPolicy
 		}

@@ -107,7 +107,9 @@ func shortages(p *predict.Prediction) []result.Shortage {
 			clusters = readyClusters(p) // an edit could admit any of these
 		}
 		leftOver := pack(w, clusters, free)
-		if leftOver == 0 {
+		if shortfall := p.Shortfall(w); shortfall > leftOver && len(clusters) > 0 {
+			list.add(w, clusters, shortfall, "Karmada's estimate counts less room than the totals show")
+		} else if leftOver == 0 {
 			list.addPending(w)
 		} else if len(clusters) > 0 {
 			list.add(w, clusters, leftOver, "")

@@ -14,20 +14,22 @@ type tweak struct {
 	apply func(placement manifest.Fields)
 	// listsWeights is true if it writes a static weight for each cluster.
 	listsWeights bool
+	// needs is the permission without which it is not tried, if any.
+	needs string
 }
 
 // The costs. Repairs come first, and what lets a workload into new clusters or changes its number of pods last.
 const (
-	repairCost       = 1
-	repairAllCost    = 2
-	reweighCost      = 2
-	strategyCost     = 3
-	narrowCost       = 4
-	splitCost        = 5
-	regionsCost      = 5
-	pinCost          = 6
-	widenCost        = 9
-	dropAffinityCost = 11
+	repairCost    = 1
+	repairAllCost = 2
+	reweighCost   = 2
+	strategyCost  = 3
+	narrowCost    = 4
+	splitCost     = 5
+	regionsCost   = 5
+	pinCost       = 6
+	widenCost     = 9
+	widenAllCost  = 11
 )
 
 // tweakKind says which tweaks of different policies are alike, and so are worth trying on all policies at once.

@@ -13,20 +13,14 @@ import (
 // clusterTest picks some clusters.
 type clusterTest func(cluster policy.ClusterID) bool
 
-// affinityTweaks returns the tweaks that exclude clusters, and then those that admit more.
+// affinityTweaks returns the tweaks that exclude clusters.
 func (e *editablePolicy) affinityTweaks() []tweak {
-	var admitted, leftOut []policy.ClusterID
+	var admitted []policy.ClusterID
 	for _, cluster := range e.prediction.Fleet.Clusters {
 		if e.workloads[0].Placement.Admits(cluster.ID) {
 			admitted = append(admitted, cluster.ID)
-		} else if cluster.Ready() && !cluster.View.Missing {
-			leftOut = append(leftOut, cluster.ID)
 		}
 	}
-	return append(e.excludingTweaks(admitted), e.admittingTweaks(leftOut)...)
-}
-
-func (e *editablePolicy) excludingTweaks(admitted []policy.ClusterID) []tweak {
 	var tweaks []tweak
 	// exclude adds a tweak, unless that would exclude no cluster or all of them.
 	exclude := func(cost int, kind tweakKind, why string, excluded clusterTest) {
@@ -72,31 +66,38 @@ func (e *editablePolicy) excludingTweaks(admitted []policy.ClusterID) []tweak {
 	return tweaks
 }
 
-func (e *editablePolicy) admittingTweaks(leftOut []policy.ClusterID) []tweak {
-	const caution = ", which its author left out"
-	var tweaks []tweak
-	written := &e.policy.Spec.Placement
-	if written.ClusterAffinity != nil && len(written.ClusterAffinity.ClusterNames) > 0 {
-		for _, cluster := range leftOut[:min(len(leftOut), e.limits.AdviceClusters)] {
-			name := e.prediction.Fleet.Clusters[cluster].Name
-			tweaks = append(tweaks, tweak{
-				cost:  widenCost,
-				text:  "admit " + name + caution,
-				apply: addToAffinities("clusterNames", []string{name}),
-			})
+// admission is a tweak that adds clusters to a policy's list of names.
+type admission struct {
+	tweak
+	clusters []policy.ClusterID
+}
+
+// admissions adds each cluster that the user allows, and then all of them. An affinity by labels or fields is left
+// alone, since a name cannot be added to it.
+func (e *editablePolicy) admissions() (all []admission) {
+	written := e.policy.Spec.Placement.ClusterAffinity
+	if written == nil || len(written.ClusterNames) == 0 {
+		return nil
+	}
+	var leftOut []policy.ClusterID
+	for _, cluster := range e.prediction.Fleet.Clusters {
+		isFit := cluster.Ready() && !cluster.View.Missing && !e.forbiddenByRule(cluster.ID)
+		if isFit && e.allowed.mayAdd(cluster) && !slices.Contains(written.ClusterNames, cluster.Name) {
+			leftOut = append(leftOut, cluster.ID)
 		}
 	}
-	if len(leftOut) == 0 && len(written.ClusterAffinities) <= 1 {
-		return tweaks
+	admit := func(cost int, clusters ...policy.ClusterID) {
+		names := e.prediction.Fleet.Scheduler.Names(clusters)
+		text := "admit " + result.Enumerate(names, "clusters") + ", which its author left out"
+		all = append(all, admission{tweak{cost: cost, text: text, apply: addToAffinities("clusterNames", names)}, clusters})
 	}
-	text := "drop its cluster affinity"
-	if len(leftOut) > 0 {
-		text += ", and so admit " + result.Enumerate(e.prediction.Fleet.Scheduler.Names(leftOut), "clusters") + caution
+	for _, cluster := range leftOut[:min(len(leftOut), e.limits.AdviceClusters)] {
+		admit(widenCost, cluster)
 	}
-	return append(tweaks, tweak{cost: dropAffinityCost, text: text, apply: func(placement manifest.Fields) {
-		delete(placement, "clusterAffinity")
-		delete(placement, "clusterAffinities")
-	}})
+	if len(leftOut) > 1 {
+		admit(widenAllCost, leftOut...)
+	}
+	return all
 }
 
 // reasonToAvoid is a reason for a policy's workloads to stay out of a cluster.

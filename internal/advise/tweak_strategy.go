@@ -22,8 +22,18 @@ func (e *editablePolicy) strategyTweaks(usable []policy.ClusterID) []tweak {
 	written := e.policy.Spec.Placement.Strategy()
 	var tweaks []tweak
 	add := func(cost int, kind tweakKind, strategy manifest.Strategy, weights []policy.Target) {
-		if strategy != written || strategy == manifest.StaticWeights {
-			tweaks = append(tweaks, e.strategyTweak(cost, kind, strategy, weights))
+		if strategy == written && strategy != manifest.StaticWeights {
+			return
+		}
+		t := e.strategyTweak(cost, kind, strategy, weights)
+		switch {
+		case strategy == manifest.Duplicated || written == manifest.Duplicated:
+			t.needs = allowPodCount
+		case strategy == manifest.StaticWeights && written != manifest.StaticWeights && e.hasAutoscaled:
+			t.needs = allowPinAutoscaled
+		}
+		if t.needs == "" || e.allowed.has(t.needs) {
+			tweaks = append(tweaks, t)
 		}
 	}
 	add(strategyCost, useDynamicWeights, manifest.DynamicWeights, nil)

@@ -21,6 +21,13 @@ type editablePolicy struct {
 	rules      *check.RuleSet
 	policy     *manifest.Policy
 	workloads  []*resolve.Workload
+	allowed    Allowed
+	// hasAutoscaled is true if an autoscaler sets the count of one of the workloads.
+	hasAutoscaled bool
+	// isSoleBuild is true if no other policy is built from the same text.
+	isSoleBuild bool
+	// weighted lists the clusters that its static weights name, if it has a list.
+	weighted func() []policy.ClusterID
 	// oneOfMany is true among so many policies that each gets single tweaks only, and no edited copy is kept.
 	oneOfMany bool
 	// variants is in order of cost, and so begins with asWritten. It is worked out on first use.
@@ -41,7 +48,12 @@ func (v *variant) drastic() bool {
 }
 
 // editablePolicies returns the policies that claim workloads, in order of their first workload.
-func editablePolicies(p *predict.Prediction, rules *check.RuleSet, limits budget.Budget) []*editablePolicy {
+func editablePolicies(p *predict.Prediction, o Options, limits budget.Budget) []*editablePolicy {
+	autoscaled := p.Autoscaled()
+	sources := map[manifest.Source]int{}
+	for _, written := range manifest.All[*manifest.Policy](p.Fleet.State.Set) {
+		sources[written.Source]++
+	}
 	var policies []*editablePolicy
 	byPolicy := map[*manifest.Policy]*editablePolicy{}
 	for _, w := range p.Fleet.Workloads {
@@ -50,12 +62,15 @@ func editablePolicies(p *predict.Prediction, rules *check.RuleSet, limits budget
 		}
 		e := byPolicy[w.Claim.Policy]
 		if e == nil {
-			e = &editablePolicy{prediction: p, limits: limits, rules: rules, policy: w.Claim.Policy}
+			e = &editablePolicy{prediction: p, limits: limits, rules: o.Check.Rules, allowed: o.Allowed, policy: w.Claim.Policy}
+			e.isSoleBuild = sources[e.policy.Source] == 1
+			e.weighted = sync.OnceValue(e.listWeighted)
 			e.variants = sync.OnceValue(e.listVariants)
 			byPolicy[e.policy] = e
 			policies = append(policies, e)
 		}
 		e.workloads = append(e.workloads, w)
+		e.hasAutoscaled = e.hasAutoscaled || autoscaled[w.Key]
 	}
 	for _, e := range policies {
 		e.oneOfMany = len(policies) > limits.AdvicePairedPolicies
@@ -86,6 +101,11 @@ func (e *editablePolicy) listVariants() []*variant {
 	for _, t := range e.affinityTweaks() {
 		add(t, spreadAndStrategy, t.cost == repairCost)
 	}
+	for _, admission := range e.admissions() {
+		withNew := slices.Concat(usable, admission.clusters)
+		slices.Sort(withNew)
+		add(admission.tweak, slices.Concat(e.spreadTweaks(withNew), e.strategyTweaks(withNew)), true)
+	}
 	for _, t := range spread {
 		add(t, strategy, false)
 	}
@@ -98,7 +118,9 @@ func (e *editablePolicy) listVariants() []*variant {
 
 // usableClusters returns the clusters that the policy's largest workload can go to, and that no rule forbids.
 func (e *editablePolicy) usableClusters() []policy.ClusterID {
-	return slices.DeleteFunc(e.prediction.OpenClusters(largest(e.workloads)), e.forbiddenByRule)
+	return slices.DeleteFunc(e.prediction.OpenClusters(largest(e.workloads)), func(cluster policy.ClusterID) bool {
+		return e.forbiddenByRule(cluster) || !e.isChosen(cluster) && !e.allowed.mayAdd(e.prediction.Fleet.Clusters[cluster])
+	})
 }
 
 // forbiddenByRule reports whether a rule of the user's keeps any of the policy's workloads out of a cluster.
@@ -139,5 +161,5 @@ func (e *editablePolicy) edit(v *variant) patch.Edit {
 	for _, t := range v.tweaks {
 		t.apply(manifest.Dig(spec, "placement"))
 	}
-	return patch.Edit{Policy: e.policy, Spec: spec}
+	return patch.Edit{Policy: e.policy, Spec: spec, IsSoleBuild: e.isSoleBuild}
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/karmadapn/karmadapn/internal/cli"
@@ -51,6 +52,7 @@ func TestAdviceHoldsOnceItIsWritten(t *testing.T) {
 	mended := 0
 	randomFleets(t, 100, func(seed uint64, file string) {
 		objective := []string{"", "balance", "survival,fewest-moves"}[seed%3]
+		before, _ := ask[result.Prediction](t, "predict", "-f", file, "--odds=false")
 		args := []string{"advise", "-f", file, "--budget", "60", "--write", "--objective=" + objective}
 		advice, status := ask[result.Advice](t, args...)
 		if status > 1 {
@@ -58,6 +60,9 @@ func TestAdviceHoldsOnceItIsWritten(t *testing.T) {
 		}
 		if status != 0 || len(advice.Recommendations) == 0 {
 			return
+		}
+		for _, r := range advice.Recommendations {
+			holdToIntent(t, before, r)
 		}
 		best := advice.Recommendations[0]
 		now, _ := ask[result.Check](t, "check", "-f", file)
@@ -69,6 +74,31 @@ func TestAdviceHoldsOnceItIsWritten(t *testing.T) {
 	})
 	if mended < 8 {
 		t.Errorf("only %d fleets were mended", mended)
+	}
+}
+
+// holdToIntent fails if a workload whose pods all run is given another number of them, or fewer clusters, where every
+// cluster is Ready. It works from the outputs alone.
+func holdToIntent(t *testing.T, before result.Prediction, r result.Recommendation) {
+	for _, w := range r.Workloads {
+		i := slices.IndexFunc(before.Workloads, func(old result.Workload) bool { return old.Name == w.Name && old.Kind == w.Kind })
+		isSound := i >= 0 && before.Workloads[i].Status == "Scheduled" &&
+			!slices.ContainsFunc(before.Workloads[i].Clusters, func(c result.Placement) bool { return c.Pending > 0 })
+		isRepair := slices.ContainsFunc(r.Changes, func(c result.Change) bool { return strings.Contains(c.Text, "not Ready") })
+		if !isSound || isRepair {
+			continue
+		}
+		var pods, clusters [2]int64
+		for _, c := range w.Clusters {
+			for side, count := range []int64{int64(c.Before), int64(c.After)} {
+				pods[side] += count
+				clusters[side] += min(count, 1)
+			}
+		}
+		if pods[0] != pods[1] || clusters[1] < clusters[0] {
+			t.Errorf("%+v takes %s from %d pods in %d clusters to %d in %d",
+				r.Changes, w.Name, pods[0], clusters[0], pods[1], clusters[1])
+		}
 	}
 }
 

@@ -38,6 +38,10 @@ func newAdvise(s *session) *cobra.Command {
 	f := cmd.Flags()
 	f.StringSliceVar(&c.options.Objectives, "objective", nil,
 		"what to optimise, one `NAME` or several: "+strings.Join(advise.Objectives, ", "))
+	f.Var((*selectorsFlag)(&c.options.Allowed.Clusters), "allow-clusters",
+		"let edits add the clusters that this name or label `SELECTOR` picks; repeatable")
+	f.StringSliceVar(&c.options.Allowed.Permissions, "allow", nil,
+		"what else edits may do, one `NAME` or several: "+strings.Join(advise.Permissions, ", "))
 	f.IntVar(&c.options.Budget, "budget", 0,
 		"most candidates to try (default: from 4000 down to 9, by the size of the input)")
 	f.Uint64Var(&c.options.Seed, "seed", 1, "seed of the local search")
@@ -79,6 +83,10 @@ func (c *adviseCommand) run(ctx context.Context) error {
 func (c *adviseCommand) adviseOptions() (advise.Options, error) {
 	o := c.options
 	var err error
+	o.Allowed.Permissions, err = someOf("allow", o.Allowed.Permissions, advise.Permissions...)
+	if err != nil {
+		return o, err
+	}
 	o.Objectives, err = someOf("objective", o.Objectives, advise.Objectives...)
 	switch {
 	case err != nil:

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
@@ -63,8 +64,12 @@ func writeWithPatch[R any](in *input, out *output[R], report R, p result.Patch, 
 		}
 	case out.chosen == "patch":
 		if p.NotInDiff != nil {
-			in.notice("no file can be patched for %s; -o manifests prints the whole change",
+			lack := fmt.Errorf("no file can be patched for %s; -o manifests prints the whole change",
 				strings.Join(p.NotInDiff, ", "))
+			if p.Diff == "" {
+				return lack
+			}
+			in.notice("%v", lack)
 		}
 		if dir := patch.ApplyIn(p); dir != "" {
 			in.notice("run git apply in %s; here it would skip files of this patch", dir)

@@ -49,6 +49,7 @@ func newClusterFleet(
 	ctx context.Context, p *predict.Prediction, weights migrate.Weights, pinned map[*resolve.Workload]bool,
 ) *clusterFleet {
 	servers, clusters := Clusters(p)
+	autoscaled := p.Autoscaled()
 	c := &clusterFleet{
 		prediction:   p,
 		clusters:     clusters,
@@ -62,7 +63,9 @@ func newClusterFleet(
 		serverOf[cluster.ID] = &servers[i]
 	}
 	for _, w := range p.Fleet.Workloads {
-		if pinned[w] || !movable(p, w) {
+		// Static weights would no longer follow the clusters' room when the autoscaler adds replicas.
+		wouldFreeze := autoscaled[w.Key] && w.Placement != nil && w.Placement.Strategy != manifest.StaticWeights
+		if pinned[w] || wouldFreeze || !movable(p, w) {
 			continue
 		}
 		for _, t := range p.Expected(w).Targets {

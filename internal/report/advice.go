@@ -74,6 +74,9 @@ func conclusion(a *result.Advice) string {
 	switch {
 	case !a.Mended && a.Search.Method == "none":
 		return "No edit of a policy can help: the Ready clusters together lack the room."
+	case !a.Mended && a.WouldHelp != nil:
+		return "No edit that keeps to what the policies' authors asked for makes the check pass. One does with " +
+			strings.Join(a.WouldHelp, " ") + "."
 	case !a.Mended:
 		return "No edit was found that makes the check pass." + search
 	case a.Recommendations != nil:

@@ -14,6 +14,8 @@ type Advice struct {
 	Recommendations []Recommendation `json:"recommendations"`
 	// Missing is set if no edit that was tried leaves room for everything.
 	Missing []Shortage `json:"missing,omitempty"`
+	// WouldHelp has the flags with which an edit makes the check pass, if none does without them.
+	WouldHelp []string `json:"wouldHelp,omitempty"`
 	// Mended is true if no failure is left that an edit of a policy could prevent, once the first recommendation,
 	// if any, is applied.
 	Mended bool `json:"mended"`
@@ -50,6 +52,6 @@ type Shortage struct {
 	Pods      int64             `json:"pods"`
 	Resources map[string]string `json:"resources"`
 	Workloads []string          `json:"workloads"`
-	// Why is set if the totals would do, and the nodes do not.
+	// Why is set if the totals would do, and the nodes or Karmada's estimate do not.
 	Why string `json:"why,omitempty"`
 }

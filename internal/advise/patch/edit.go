@@ -17,6 +17,9 @@ type Edit struct {
 	Spec   manifest.Fields
 	// CopyName, if set, leaves the policy alone and makes a copy of that name.
 	CopyName string
+	// IsSoleBuild is true if no other policy is built from the same text. The edit can then go into that text, though
+	// kustomize or an app changes it on the way.
+	IsSoleBuild bool
 }
 
 // SpecOf returns a policy's spec as it is written, for the caller to change.

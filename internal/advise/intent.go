@@ -1,0 +1,152 @@
+package advise
+
+import (
+	"slices"
+
+	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/manifest/selector"
+	"github.com/karmadapn/karmadapn/internal/policy"
+	"github.com/karmadapn/karmadapn/internal/predict"
+	"github.com/karmadapn/karmadapn/internal/resolve"
+)
+
+// What an edit may do only if the user allows it, as users name it.
+const (
+	allowFewerClusters = "fewer-clusters"
+	allowMoveVolumes   = "move-volumes"
+	allowPodCount      = "pod-count"
+	allowPinAutoscaled = "pin-autoscaled"
+)
+
+// Permissions names what can be allowed.
+var Permissions = []string{allowFewerClusters, allowMoveVolumes, allowPodCount, allowPinAutoscaled}
+
+// Allowed is how far edits may depart from what the policies' authors asked for.
+type Allowed struct {
+	// Clusters picks those that may be added to a policy that leaves them out.
+	Clusters selector.Any
+	// Permissions has some of the names in [Permissions].
+	Permissions []string
+}
+
+func (a Allowed) has(permission string) bool { return slices.Contains(a.Permissions, permission) }
+
+func (a Allowed) mayAdd(cluster *resolve.Cluster) bool {
+	return cluster.Object != nil && a.Clusters.Matches(cluster.Object.Head())
+}
+
+// withObjectives adds what some objectives ask for by their nature.
+func (a Allowed) withObjectives(objectives []string) Allowed {
+	if slices.Contains(objectives, objectiveFewestClusters) || slices.Contains(objectives, objectiveLatency) {
+		a.Permissions = append(slices.Clip(a.Permissions), allowFewerClusters)
+	}
+	return a
+}
+
+// footprint is where a workload runs in the expected run.
+type footprint struct {
+	// targets has every cluster of its binding.
+	targets []policy.ClusterID
+	// clusters, regions and running count only the pods that run, where they have a right to.
+	clusters, regions int
+	running           int64
+	// pods counts all that the members are asked for.
+	pods int64
+}
+
+// footprintOf leaves out of the counts the clusters that mustLeave picks.
+func footprintOf(p *predict.Prediction, w *resolve.Workload, mustLeave clusterTest) footprint {
+	var f footprint
+	var regions []string
+	running := p.ExpectedRunning(w)
+	for _, t := range p.Expected(w).Targets {
+		f.targets = append(f.targets, t.Cluster)
+		f.pods += w.Effective(t.Cluster, t.Replicas, true)
+		slot, _ := w.Slot(t.Cluster)
+		if mustLeave(t.Cluster) || running[slot] == 0 && w.Spec.Replicas > 0 {
+			continue
+		}
+		f.clusters++
+		f.running += running[slot]
+		region := p.Fleet.Clusters[t.Cluster].Object.Spec.Region
+		if region != "" && !slices.Contains(regions, region) {
+			regions = append(regions, region)
+		}
+	}
+	f.regions = len(regions)
+	return f
+}
+
+// intent is what the input says of one workload, and an edit has to keep.
+type intent struct {
+	footprint
+	// policy is the position of its policy.
+	policy    int
+	mustLeave clusterTest
+	mayUse    clusterTest
+	// isSettled is false if Karmada refuses the workload, so that its count is not the one that its author wants.
+	isSettled bool
+}
+
+func intentsOf(p *predict.Prediction, policies []*editablePolicy) map[manifest.Key]intent {
+	intents := map[manifest.Key]intent{}
+	for i, e := range policies {
+		reasons := e.reasonsToAvoid()
+		mustLeave := func(cluster policy.ClusterID) bool {
+			return slices.ContainsFunc(reasons, func(reason reasonToAvoid) bool { return reason.holds(cluster) })
+		}
+		mayUse := func(cluster policy.ClusterID) bool {
+			return e.isChosen(cluster) || e.allowed.mayAdd(p.Fleet.Clusters[cluster])
+		}
+		for _, w := range e.workloads {
+			isSettled := p.Expected(w).Status == policy.Scheduled
+			intents[w.Key] = intent{footprintOf(p, w, mustLeave), i, mustLeave, mayUse, isSettled}
+		}
+	}
+	return intents
+}
+
+// isChosen reports whether the policy's author lets workloads into a cluster. A list of static weights leaves out the
+// clusters that it does not name, as an affinity does.
+func (e *editablePolicy) isChosen(cluster policy.ClusterID) bool {
+	weighted := e.weighted()
+	return e.workloads[0].Placement.Admits(cluster) && (weighted == nil || slices.Contains(weighted, cluster))
+}
+
+func (e *editablePolicy) listWeighted() (clusters []policy.ClusterID) {
+	placement := &e.policy.Spec.Placement
+	if placement.Strategy() != manifest.StaticWeights || placement.ReplicaScheduling.WeightPreference == nil {
+		return nil
+	}
+	for _, entry := range placement.ReplicaScheduling.WeightPreference.StaticWeightList {
+		clusters = append(clusters, e.prediction.Fleet.Scheduler.Match(&entry.TargetCluster)...)
+	}
+	return clusters
+}
+
+// isKept reports whether a prediction of some edits keeps to the intent.
+func (before intent) isKept(p *predict.Prediction, w *resolve.Workload, allowed Allowed) bool {
+	for _, cluster := range w.FeasibleClusters {
+		_, ever := p.Targeted(w, cluster)
+		if !ever || slices.Contains(before.targets, cluster) {
+			continue
+		}
+		copiesVolumes := w.HasClaims() && before.targets != nil && !allowed.has(allowMoveVolumes)
+		if copiesVolumes || !before.mayUse(cluster) {
+			return false
+		}
+	}
+	after := footprintOf(p, w, before.mustLeave)
+	leavesVolumes := w.HasClaims() && w.Binding != nil && len(after.targets) < len(before.targets)
+	isNarrower := after.clusters < before.clusters || after.regions < before.regions
+	// A Duplicated workload has fewer pods in fewer clusters.
+	hasFewerPods := after.pods < before.running && !(isNarrower && allowed.has(allowFewerClusters))
+	hasMorePods := after.pods > before.pods && before.isSettled
+	switch {
+	case leavesVolumes && !allowed.has(allowMoveVolumes):
+		return false
+	case isNarrower && !allowed.has(allowFewerClusters):
+		return false
+	}
+	return !hasFewerPods && !hasMorePods || allowed.has(allowPodCount)
+}
