@@ -83,7 +83,7 @@ func holdToIntent(t *testing.T, before result.Prediction, r result.Recommendatio
 	for _, w := range r.Workloads {
 		i := slices.IndexFunc(before.Workloads, func(old result.Workload) bool { return old.Name == w.Name && old.Kind == w.Kind })
 		isSound := i >= 0 && before.Workloads[i].Status == "Scheduled" &&
-			!slices.ContainsFunc(before.Workloads[i].Clusters, func(c result.Placement) bool { return c.Pending > 0 })
+			!slices.ContainsFunc(before.Workloads[i].Clusters, func(c result.ClusterPlacement) bool { return c.Pending > 0 })
 		isRepair := slices.ContainsFunc(r.Changes, func(c result.Change) bool { return strings.Contains(c.Text, "not Ready") })
 		if !isSound || isRepair {
 			continue
