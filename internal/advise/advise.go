@@ -8,6 +8,7 @@ import (
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/predict"
 	"github.com/karmadapn/karmadapn/internal/result"
+	"github.com/karmadapn/karmadapn/internal/whatif/outage"
 )
 
 // Options says what to look for.
@@ -27,7 +28,7 @@ type Options struct {
 func Advise(ctx context.Context, p *predict.Prediction, o Options) (*result.Advice, error) {
 	limits := p.Options.Budget
 	if o.Budget == 0 {
-		o.Budget = defaultCandidates(p, limits)
+		o.Budget = defaultCandidates(p, o.Check.Rules, limits)
 	}
 	o.Allowed = o.Allowed.withObjectives(o.Objectives)
 	s := newSearch(ctx, p, o, limits)
@@ -75,10 +76,12 @@ const (
 	// workPerPair is for each pair of workloads that compete for room, up to as many as one search can take.
 	workPerPair = 100
 	mostPairs   = 400
+	// predictionsPerFailover is about what it takes to follow the failures that a rule asks about.
+	predictionsPerFailover = 20
 )
 
 // defaultCandidates returns how many candidates to try, so that a large input takes little longer than a small one.
-func defaultCandidates(p *predict.Prediction, limits budget.Budget) int {
+func defaultCandidates(p *predict.Prediction, rules *check.RuleSet, limits budget.Budget) int {
 	scheduling := len(p.Fleet.Workloads) * (workPerWorkload + len(p.Fleet.Clusters))
 	competing := 0
 	for _, w := range p.Fleet.Workloads {
@@ -88,6 +91,9 @@ func defaultCandidates(p *predict.Prediction, limits budget.Budget) int {
 	}
 	searching := workPerPair * min(competing*(competing-1), mostPairs)
 	work := workPerPrediction + len(p.Fleet.State.Set.Objects) + scheduling + searching
+	if rules.HasSurvives() && outage.FailoverNeeds(p.Options.Karmada) == "" {
+		work *= predictionsPerFailover
+	}
 	usual := min(limits.MaxAdviceCandidates, limits.AdviceWork/work)
 	useful := min(limits.UsefulAdviceCandidates, limits.ExtendedAdviceWork/work)
 	return max(limits.MinAdviceCandidates, useful, usual)

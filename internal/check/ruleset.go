@@ -51,6 +51,11 @@ func (s *RuleSet) HasCeilings() bool {
 	return slices.ContainsFunc(s.Rules, func(r *userRule) bool { return r.MaxUtilisation != nil })
 }
 
+// HasSurvives reports whether any rule asks what outlasts a failure.
+func (s *RuleSet) HasSurvives() bool {
+	return slices.ContainsFunc(s.Rules, func(r *userRule) bool { return r.Survives != nil })
+}
+
 // Bars reports whether a rule keeps a workload out of a cluster.
 func (s *RuleSet) Bars(w *resolve.Workload, cluster *resolve.Cluster) bool {
 	return slices.ContainsFunc(s.Rules, func(r *userRule) bool {

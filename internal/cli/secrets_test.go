@@ -61,7 +61,7 @@ func everyOutput(t *testing.T, files map[string]string) string {
 		"diff --base old":            "wide json markdown",
 		"explain Secret/login":       "wide json",
 		"render":                     "text json",
-		"advise":                     "wide json patch manifests",
+		"advise --allow pod-count":   "wide json patch manifests",
 		"rebalance":                  "wide json",
 		"whatif --fail-each cluster": "wide json",
 	} {
