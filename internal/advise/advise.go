@@ -8,7 +8,6 @@ import (
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/predict"
 	"github.com/karmadapn/karmadapn/internal/result"
-	"github.com/karmadapn/karmadapn/internal/whatif/outage"
 )
 
 // Options says what to look for.
@@ -91,7 +90,7 @@ func defaultCandidates(p *predict.Prediction, rules *check.RuleSet, limits budge
 	}
 	searching := workPerPair * min(competing*(competing-1), mostPairs)
 	work := workPerPrediction + len(p.Fleet.State.Set.Objects) + scheduling + searching
-	if rules.HasSurvives() && outage.FailoverNeeds(p.Options.Karmada) == "" {
+	if rules.HasSurvives() && p.Options.Karmada.EvictionLacks() == "" {
 		work *= predictionsPerFailover
 	}
 	usual := min(limits.MaxAdviceCandidates, limits.AdviceWork/work)
