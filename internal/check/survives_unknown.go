@@ -73,6 +73,7 @@ func (s *survival) clustersWithoutDomain(p *predict.Prediction, w *resolve.Workl
 	}
 	asGiven := s.outage(p, w)
 	leftAtWorst := p.LeastLeft(w, func(pods []int64) int64 {
+		pods = slices.Clone(pods)
 		for slot, cluster := range w.FeasibleClusters {
 			if lacksDomain(cluster) {
 				pods[slot] = 0

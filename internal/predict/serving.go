@@ -95,8 +95,8 @@ func (p *Prediction) LeastLeft(w *resolve.Workload, outage Outage) int64 {
 	possible := p.Possible(w)
 	if possible.Exact() {
 		least := int64(math.MaxInt64)
-		for _, o := range possible.Outcomes {
-			least = min(least, outage(p.Running(w, o)))
+		for _, pods := range p.runningRangeOf(w).byOutcome {
+			least = min(least, outage(pods))
 		}
 		return least
 	}
@@ -113,12 +113,22 @@ type runningRange struct {
 	fewest, most []int64
 	// beyondMost is its replicas less the sum of its greatest shares.
 	beyondMost int64
+	// byOutcome has Running for each outcome, and is all that is set if those are known.
+	byOutcome [][]int64
 }
 
 // runningRangeOf remembers its answer, since a sweep asks for it with every failure.
 func (p *Prediction) runningRangeOf(w *resolve.Workload) *runningRange {
 	if known, found := p.runningRanges.Load(w); found {
 		return known.(*runningRange)
+	}
+	if possible := p.Possible(w); possible.Exact() {
+		r := &runningRange{}
+		for _, o := range possible.Outcomes {
+			r.byOutcome = append(r.byOutcome, p.Running(w, o))
+		}
+		p.runningRanges.Store(w, r)
+		return r
 	}
 	slots := len(w.FeasibleClusters)
 	r := &runningRange{fewest: make([]int64, slots), most: make([]int64, slots), beyondMost: int64(w.Spec.Replicas)}

@@ -58,8 +58,11 @@ func outageFleet(t *testing.T, seed uint64) (*predict.Prepared, fleetgen.Fleet) 
 	options := predict.DefaultOptions()
 	options.Karmada = karmada
 	options.Timing = []predict.Timing{predict.Any, predict.Settled, predict.Burst}[seed%3]
-	// With few bindings kept apart, the arguments about whole ranges are tried too.
+	// With small budgets, the arguments for large fleets are tried too.
 	options.Budget.MergedBindings = []int{1, 3, 64, 1}[seed%4]
+	if seed%5 == 0 {
+		options.Budget.MergedPairs = 0
+	}
 	return buildModel(t, fleet, options), fleet
 }
 

@@ -61,7 +61,7 @@ func (s *sweeper) outlastsHorizon(down []bool) bool {
 func (s *sweeper) failOver(
 	ctx context.Context, affected []*resolve.Workload, down []bool, failure *result.Failure,
 ) error {
-	kept := objectSet{}
+	kept := objectSet{keys: map[manifest.Key]bool{}, names: map[string]bool{}}
 	kept.add(s.pending)
 	moving := map[result.Ref]*result.Survivor{}
 	var uncertain []timeline.PodUncertainty
@@ -180,7 +180,7 @@ func (s *sweeper) keepWhatPodsNeed(kept objectSet) {
 	fleet := s.prediction.Fleet
 	namespaces := map[string]bool{"": true}
 	for _, w := range fleet.Workloads {
-		if !kept[w.Key] {
+		if !kept.has(w.Key) {
 			continue
 		}
 		namespaces[w.Key.Namespace] = true
@@ -198,13 +198,24 @@ func (s *sweeper) keepWhatPodsNeed(kept objectSet) {
 }
 
 // objectSet has the workloads that a fork keeps, and their policies.
-type objectSet map[manifest.Key]bool
+type objectSet struct {
+	keys map[manifest.Key]bool
+	// names is quicker to look up, and rules out nearly every object of a large fleet.
+	names map[string]bool
+}
+
+func (kept objectSet) has(key manifest.Key) bool { return kept.names[key.Name] && kept.keys[key] }
+
+func (kept objectSet) addKey(key manifest.Key) {
+	kept.keys[key] = true
+	kept.names[key.Name] = true
+}
 
 func (kept objectSet) add(workloads []*resolve.Workload) {
 	for _, w := range workloads {
-		kept[w.Key] = true
+		kept.addKey(w.Key)
 		if w.Claim.Policy != nil {
-			kept[w.Claim.Policy.Key] = true
+			kept.addKey(w.Claim.Policy.Key)
 		}
 	}
 }
@@ -213,11 +224,11 @@ func (kept objectSet) add(workloads []*resolve.Workload) {
 func (kept objectSet) needs(o manifest.Object) bool {
 	switch o := o.(type) {
 	case *manifest.Binding:
-		return kept[o.Template()]
+		return kept.names[o.Spec.Resource.Name] && kept.has(o.Template())
 	case *manifest.Template:
-		return kept[o.Key] || o.Pods == nil && (resolve.IsNeededKind(o.Key) || o.Kind == "Namespace")
+		return kept.has(o.Key) || o.Pods == nil && (resolve.IsNeededKind(o.Key) || o.Kind == "Namespace")
 	case *manifest.Policy, *manifest.Autoscaler, *manifest.CronAutoscaler, *manifest.Rebalancer:
-		return kept[o.Head().Key]
+		return kept.has(o.Head().Key)
 	}
 	return true
 }

@@ -11,7 +11,7 @@ import (
 // bindingRange covers some of the bindings that one workload has in the merged branches. Its shares never change.
 type bindingRange struct {
 	status policy.Status
-	// shares has each cluster that can be a target, in order of name.
+	// shares has each cluster that can be a target, in order.
 	shares []shareRange
 	// total is the replicas in all clusters together.
 	total policy.ReplicaRange
@@ -24,18 +24,18 @@ type bindingRange struct {
 	applied *manifest.Placement
 }
 
-// shareRange is what some bindings have in one cluster. It has a name because a ClusterID changes when a cluster joins.
+// shareRange is what some bindings have in one cluster.
 type shareRange struct {
-	cluster string
+	cluster policy.ClusterID
 	policy.ReplicaRange
 	// minRunning and maxPending count pods.
 	minRunning, maxPending int64
 }
 
 // in returns the share of a cluster, and whether that can be a target.
-func (b *bindingRange) in(cluster string) (shareRange, bool) {
-	i, found := slices.BinarySearchFunc(b.shares, cluster, func(s shareRange, name string) int {
-		return cmp.Compare(s.cluster, name)
+func (b *bindingRange) in(cluster policy.ClusterID) (shareRange, bool) {
+	i, found := slices.BinarySearchFunc(b.shares, cluster, func(s shareRange, id policy.ClusterID) int {
+		return cmp.Compare(s.cluster, id)
 	})
 	if !found {
 		return shareRange{cluster: cluster}, false
@@ -169,7 +169,7 @@ func coverShares(a, b []shareRange) []shareRange {
 			y, b = b[0], b[1:]
 		}
 		covered = append(covered, shareRange{
-			cluster:      cmp.Or(x.cluster, y.cluster),
+			cluster:      max(x.cluster, y.cluster), // one that is absent has 0
 			ReplicaRange: policy.ReplicaRange{Min: min(x.Min, y.Min), Max: max(x.Max, y.Max)},
 			minRunning:   min(x.minRunning, y.minRunning),
 			maxPending:   max(x.maxPending, y.maxPending),

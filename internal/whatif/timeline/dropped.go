@@ -20,6 +20,7 @@ func (r Round) dropped(w *resolve.Workload) *mergedWorkload {
 // droppedBounds returns the bounds of a workload in the branches that a round stands for.
 func (r Round) droppedBounds(w *resolve.Workload, merged *mergedWorkload) workloadBounds {
 	b := workloadBounds{expectedStatus: merged.carried.status, causes: merged.causes, exact: !merged.bounded}
+	fleet := r.Prediction.Fleet
 	shares := merged.bindings[0].shares
 	b.minServing = r.leastServing(w, &merged.bindings[0])
 	for i := range merged.bindings {
@@ -31,7 +32,7 @@ func (r Round) droppedBounds(w *resolve.Workload, merged *mergedWorkload) worklo
 		}
 		b.exact = b.exact && binding.single
 		if b.exact {
-			b.outcomes = outcomeUnion(b.outcomes, []result.Outcome{binding.outcome()})
+			b.outcomes = outcomeUnion(b.outcomes, []result.Outcome{binding.outcome(fleet)})
 		}
 	}
 	for i := range merged.unmoved {
@@ -40,7 +41,7 @@ func (r Round) droppedBounds(w *resolve.Workload, merged *mergedWorkload) worklo
 	if !b.exact {
 		b.forgetOutcomes()
 	}
-	b.addShares(shares, &merged.carried)
+	b.addShares(fleet, shares, &merged.carried)
 	if b.causes == nil && (b.replicasVary() || b.statusVaries()) {
 		b.causes = []predict.Cause{predict.EarlierSteps}
 	}
@@ -48,7 +49,7 @@ func (r Round) droppedBounds(w *resolve.Workload, merged *mergedWorkload) worklo
 }
 
 // addShares gives a slot to each share, or one to all those that the carried binding lacks if they are many.
-func (b *workloadBounds) addShares(shares []shareRange, carried *bindingRange) {
+func (b *workloadBounds) addShares(fleet *resolve.Fleet, shares []shareRange, carried *bindingRange) {
 	scatters := !b.exact && len(shares)-len(carried.shares) > mostElsewhere
 	var elsewhere shareRange
 	for _, share := range shares {
@@ -59,7 +60,7 @@ func (b *workloadBounds) addShares(shares []shareRange, carried *bindingRange) {
 			elsewhere.Max = max(elsewhere.Max, share.Max)
 			elsewhere.maxPending = max(elsewhere.maxPending, share.maxPending)
 		default:
-			b.clusters = append(b.clusters, share.cluster)
+			b.clusters = append(b.clusters, fleet.Clusters[share.cluster].Name)
 			b.addSlot(share.ReplicaRange, share.maxPending)
 		}
 	}
@@ -67,11 +68,12 @@ func (b *workloadBounds) addShares(shares []shareRange, carried *bindingRange) {
 }
 
 // outcome returns a single binding as a result has it.
-func (b *bindingRange) outcome() result.Outcome {
+func (b *bindingRange) outcome(fleet *resolve.Fleet) result.Outcome {
 	outcome := result.Outcome{Status: b.status.String(), Clusters: result.Shares{}}
 	for _, share := range b.shares {
 		if share.Max > 0 {
-			outcome.Clusters = append(outcome.Clusters, result.Share{Cluster: share.cluster, Replicas: share.Max})
+			name := fleet.Clusters[share.cluster].Name
+			outcome.Clusters = append(outcome.Clusters, result.Share{Cluster: name, Replicas: share.Max})
 		}
 	}
 	return outcome
@@ -83,9 +85,11 @@ func (r Round) leastServing(w *resolve.Workload, b *bindingRange) int64 {
 	var byCluster int64
 	byTotal := int64(b.total.Min)
 	for _, share := range b.shares {
-		cluster, _ := r.Prediction.Fleet.Scheduler.Find(share.cluster)
-		work := w.Works.For(cluster)
-		isDown := work.Idle || r.isDown(w, cluster)
+		if share.minRunning == 0 && byTotal <= 0 {
+			continue // whether it is down makes no difference
+		}
+		work := w.Works.For(share.cluster)
+		isDown := work.Idle || r.isDown(w, share.cluster)
 		if !isDown {
 			byCluster += share.minRunning
 		}

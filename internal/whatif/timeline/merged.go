@@ -10,7 +10,6 @@ import (
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/policy"
 	"github.com/karmadapn/karmadapn/internal/predict"
-	"github.com/karmadapn/karmadapn/internal/resolve"
 	"github.com/karmadapn/karmadapn/internal/state"
 )
 
@@ -24,11 +23,15 @@ import (
 type mergedBounds struct {
 	// workloads has those that differ between the branches, in their bindings or in their pending pods.
 	workloads map[manifest.Key]*mergedWorkload
+	// clusters has the name of each ClusterID in them.
+	clusters []string
 	// usage is by cluster name. It only grows.
 	usage map[string]usageUncertainty
 	// readyNodes counts them by cluster.
 	readyNodes map[string]int
 
+	// coarse is true if the last round assumed nothing about room, so that a retry can add nothing to its bounds.
+	coarse bool
 	// needsRound is true if some branch has a round now for a reason that the carried one lacks. due is the next time
 	// at which one has, or the zero time.
 	needsRound bool
@@ -75,23 +78,25 @@ func (merged *mergedBounds) predict(ctx context.Context, m *moment) (*predict.Pr
 		return p, nil, err
 	}
 	m.lostNodes = merged.clustersWithFewerNodes(m.prepared)
-	followed := merged.rescheduleAll(m)
+	merged = merged.renumbered(m.prepared.Fleet)
+	limits := m.prepared.Options.Budget
 	pairs := 0
-	for _, r := range followed {
-		if r != nil && r.acts {
-			pairs += len(r.w.FeasibleClusters)
+	for _, w := range m.prepared.Fleet.Workloads {
+		if was := merged.workloads[w.Key]; was != nil {
+			pairs += len(was.bindings) * len(w.FeasibleClusters)
 		}
 	}
-	limits := m.prepared.Options.Budget
+	m.coarse = pairs > limits.MergedPairs
+	followed := merged.rescheduleAll(m)
 	for refinements := 0; ; refinements++ {
 		usage := merged.usageDuring(m.prepared, followed)
 		p, err := m.prepared.Predict(ctx, usage.byCluster)
-		if err != nil || pairs > limits.MergedPairs {
+		if err != nil || m.coarse {
 			return p, followed, err
 		}
 		m.prediction, m.room = p, p.Room(ctx)
 		followed = merged.rescheduleAll(m)
-		isLast := pairs == 0 || pairs > limits.RefinedPairs || refinements == limits.Refinements
+		isLast := pairs > limits.RefinedPairs || refinements == limits.Refinements
 		if isLast || merged.usageDuring(m.prepared, followed).equal(usage) {
 			return p, followed, ctx.Err()
 		}
@@ -120,11 +125,13 @@ func readyNodes(prepared *predict.Prepared) map[string]int {
 	return counts
 }
 
-func (merged *mergedBounds) clustersWithFewerNodes(prepared *predict.Prepared) map[string]bool {
-	fewer := map[string]bool{}
+func (merged *mergedBounds) clustersWithFewerNodes(prepared *predict.Prepared) map[policy.ClusterID]bool {
+	fewer := map[policy.ClusterID]bool{}
 	now := readyNodes(prepared)
-	for cluster, before := range merged.readyNodes {
-		fewer[cluster] = now[cluster] < before
+	for _, c := range prepared.Fleet.Clusters {
+		if now[c.Name] < merged.readyNodes[c.Name] {
+			fewer[c.ID] = true
+		}
 	}
 	return fewer
 }
@@ -134,6 +141,8 @@ func (merged *mergedBounds) clustersWithFewerNodes(prepared *predict.Prepared) m
 func (merged *mergedBounds) afterRound(m *moment, followed []*rescheduling) *mergedBounds {
 	p := m.prediction
 	next := &mergedBounds{workloads: map[manifest.Key]*mergedWorkload{}, readyNodes: readyNodes(p.Prepared)}
+	next.clusters = clusterNames(p.Fleet)
+	next.coarse = m.coarse && m.retries
 	usage := merged.usageIn(p.Prepared)
 	hasNewTasks := false
 	for i, w := range p.Fleet.Workloads {
@@ -164,99 +173,6 @@ func (merged *mergedBounds) afterRound(m *moment, followed []*rescheduling) *mer
 	return next
 }
 
-// endsInSeveralWays reports whether a round can leave a workload with several bindings, or several counts of pods.
-func endsInSeveralWays(p *predict.Prediction, w *resolve.Workload) bool {
-	return p.Causes(w) != nil || p.MayBePending(w)
-}
-
-// fromCarriedBinding returns the rescheduling of a workload that was the same in every branch before the round.
-func (m *moment) fromCarriedBinding(w *resolve.Workload) *rescheduling {
-	fleet := m.prepared.Fleet
-	b := bindingRange{single: true, total: anyTotal, group: w.Spec.Group, fresh: w.Spec.Fresh}
-	b.shares = sharesOf(fleet, w.Current.Targets)
-	b.tighten()
-	for i, target := range w.Current.Targets {
-		b.shares[i].minRunning = m.prediction.RunningAtStart(w, target.Cluster)
-	}
-	if w.Binding != nil {
-		b.applied = w.Binding.Applied
-	}
-	was := &mergedWorkload{bindings: []bindingRange{b}, carried: b}
-	r := &rescheduling{moment: m, was: was, carried: was.bindings}
-	r.successors = successors{fleet: fleet, w: w}
-	for _, target := range w.Evictions {
-		r.noteEviction(fleet.Clusters[target.Cluster].Name, target.Replicas)
-	}
-	for _, cluster := range w.Spec.Evicted {
-		r.noteEviction(fleet.Clusters[cluster].Name, 0)
-	}
-	return r
-}
-
-// conclude adds the round's own outcomes, and returns the workload as the round leaves it. It widens usage to match.
-func (r *rescheduling) conclude(usage *usageBounds) *mergedWorkload {
-	p, w := r.prediction, r.w
-	for _, b := range r.carried {
-		r.addPredicted(b)
-	}
-	for _, target := range w.Spec.Leaving {
-		r.noteEviction(r.fleet.Clusters[target.Cluster].Name, target.Replicas)
-	}
-	now := &mergedWorkload{
-		bindings: distinct(r.ranges, r.fleet.Config.Budget.MergedBindings),
-		carried:  r.expectedBinding(),
-		bounded:  r.bounded,
-		replicas: w.Spec.Replicas,
-		causes:   sortedUnion(r.was.causes, p.Causes(w)),
-	}
-	if len(now.bindings) == 1 && now.bindings[0].single {
-		now.bounded = false
-		now.causes = nil
-	}
-	usage.allowDifferences(w, r.was, now.bindings, now.carried.shares)
-	r.carryTasks(now, usage)
-	return now
-}
-
-// addPredicted adds what the round makes of the carried branch's binding.
-func (r *rescheduling) addPredicted(b bindingRange) {
-	p, w := r.prediction, r.w
-	r.mayStop = r.mayStopPods
-	r.maxPending = func(cluster policy.ClusterID, waiting, added int64) int64 {
-		predicted := p.MaxPending(w, cluster)
-		if r.lostNodes[r.fleet.Clusters[cluster].Name] { // in other branches, other pods were on those nodes
-			predicted = max(predicted, r.maxPendingPods(cluster, 0, added))
-		}
-		return max(predicted, waiting+min(added, predicted))
-	}
-	left := b.without(func(s shareRange) bool { return !w.IsIn(r.clusterID(s)) })
-	left.fresh = w.Spec.Fresh
-	switch possible := p.Possible(w); {
-	case w.Unit == nil:
-		r.addUnchanged(left, p.Expected(w).Status)
-	case possible.Exact():
-		r.addOutcomes(&left, w.FeasibleClusters, possible.Outcomes)
-	default:
-		r.addBounds(&left, w.FeasibleClusters, possible.Bounds, w.Unit.EvictionOrderMatters())
-	}
-}
-
-// expectedBinding returns the binding that the expected run leaves. It says nothing of pods.
-func (r *rescheduling) expectedBinding() bindingRange {
-	expected := r.prediction.Expected(r.w)
-	b := bindingRange{status: expected.Status, fresh: r.w.Spec.Fresh}
-	if r.w.Binding != nil {
-		b.applied = r.w.Binding.Applied
-	}
-	if r.w.Unit != nil {
-		b = r.afterScheduling(&b, expected.Status)
-	}
-	b.single, b.group, b.total = true, expected.Group, anyTotal
-	b.shares = sharesOf(r.fleet, expected.Targets)
-	b.tighten()
-	return b
-}
-
 func (now *mergedWorkload) anyBinding(test func(*bindingRange) bool) bool {
 	return slices.ContainsFunc(now.bindings, func(b bindingRange) bool { return test(&b) })
 }
@@ -269,11 +185,11 @@ func (now *mergedWorkload) isCertain() bool {
 
 // mayRetry reports whether some branch has a refusal that Karmada retries by itself.
 func (merged *mergedBounds) mayRetry() bool {
-	if merged == nil {
+	if merged == nil || merged.coarse {
 		return false
 	}
 	for _, w := range merged.workloads {
-		if w.anyBinding(func(b *bindingRange) bool { return b.status.Retried() }) {
+		if w.anyBinding(isRetriedRefusal) {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/model/control"
@@ -17,8 +18,10 @@ type moment struct {
 	retries bool
 	// expectedOnly is true if the other branches are of no interest.
 	expectedOnly bool
+	// coarse is true if so many bindings differ that what they meet is not worked out.
+	coarse bool
 	// lostNodes has the clusters that have fewer Ready nodes than at the last round.
-	lostNodes map[string]bool
+	lostNodes map[policy.ClusterID]bool
 	// prediction and room are nil until the round has been predicted, and any cluster may be full.
 	prediction *predict.Prediction
 	room       *predict.Room
@@ -40,7 +43,7 @@ type rescheduling struct {
 	// carried has the bindings that are the carried branch's own, for which the round has the answer.
 	carried []bindingRange
 	// evicted has the most replicas that any branch evicts now, by cluster.
-	evicted map[string]int32
+	evicted map[policy.ClusterID]int32
 	// acts is true if something may happen to a binding other than the carried one.
 	acts bool
 }
@@ -52,10 +55,36 @@ func (m *moment) reschedule(w *resolve.Workload, was *mergedWorkload) *reschedul
 		fleet: m.prepared.Fleet, w: w, mayStop: r.mayStopPods, maxPending: r.maxPendingPods, bounded: was.bounded,
 	}
 	r.findOpenTasks()
-	for _, b := range was.bindings {
+	bindings := was.bindings
+	if m.coarse && m.retries && was.anyBinding(isRetriedRefusal) {
+		bindings = joinedAsRefused(bindings)
+	}
+	for _, b := range bindings {
 		r.follow(b)
 	}
 	return r
+}
+
+func isRetriedRefusal(b *bindingRange) bool { return b.status.Retried() }
+
+// joinedAsRefused has one refused range stand for all that are Scheduled or retried. If nothing is known of room, a
+// retry of that can end as any of them can.
+func joinedAsRefused(bindings []bindingRange) []bindingRange {
+	first := slices.IndexFunc(bindings, func(b bindingRange) bool { return b.status.Retried() })
+	joined := []bindingRange{bindings[first]}
+	for i, b := range bindings {
+		all := &joined[0]
+		canJoin := b.fresh == all.fresh && (all.applied == nil || b.applied == nil || samePlacement(b.applied, all.applied))
+		switch {
+		case i == first:
+		case canJoin && (b.status == policy.Scheduled || b.status.Retried()):
+			*all = all.cover(&b)
+			all.applied = cmp.Or(all.applied, b.applied)
+		default:
+			joined = append(joined, b)
+		}
+	}
+	return joined
 }
 
 func (r *rescheduling) follow(b bindingRange) {
@@ -92,7 +121,7 @@ func (r *rescheduling) followQueued(b bindingRange) {
 		return
 	}
 	// Splitting pays only where the estimates are known, or do not matter.
-	worthSplitting := r.room != nil || !r.w.Placement.OnlyGrows()
+	worthSplitting := r.room != nil || !r.w.Placement.OnlyGrows() && !r.coarse
 	if worthSplitting && !r.hasEmptyTargets() {
 		if singles := b.split(r.fleet.Config.Budget.MergedBindings); singles != nil {
 			r.followEach(singles)
@@ -140,7 +169,7 @@ func (r *rescheduling) followSingle(b bindingRange) {
 	for subset := range 1 << len(r.openTasks) {
 		spec.Evicted = slices.Clip(evicted)
 		for i, cluster := range r.openTasks {
-			if _, isTarget := left.in(r.fleet.Clusters[cluster].Name); subset&(1<<i) != 0 && !isTarget {
+			if _, isTarget := left.in(cluster); subset&(1<<i) != 0 && !isTarget {
 				spec.Evicted = append(spec.Evicted, cluster)
 			}
 		}
@@ -163,7 +192,7 @@ func (r *rescheduling) specOf(b *bindingRange) policy.Spec {
 	spec.Fresh = b.fresh
 	evicts := r.evicts(b)
 	for _, share := range b.shares {
-		target := policy.Target{Cluster: r.clusterID(share), Replicas: share.Max}
+		target := policy.Target{Cluster: share.cluster, Replicas: share.Max}
 		if evicts(share) {
 			spec.Leaving = append(spec.Leaving, target)
 			spec.Evicted = append(spec.Evicted, target.Cluster)
@@ -208,60 +237,4 @@ func (r *rescheduling) withQuota(bounds policy.Bounds) policy.Bounds {
 		bounds.Statuses.Add(policy.QuotaExceeded)
 	}
 	return bounds
-}
-
-// unknownEstimate is the highest estimate of a cluster about which nothing is known.
-const unknownEstimate = 1<<31 - 1
-
-// estimatesFor bounds what the scheduler can see of the clusters of a unit.
-func (r *rescheduling) estimatesFor(unit *policy.SchedulingUnit) policy.EstimateRanges {
-	slots := len(unit.FeasibleClusters)
-	estimates := policy.EstimateRanges{
-		Low:   make([]int32, slots),
-		High:  slices.Repeat([]int32{unknownEstimate}, slots),
-		Start: make([]int32, slots),
-	}
-	if r.room == nil || !unit.ReadsCapacity() {
-		return estimates
-	}
-	if r.knownEstimates == nil {
-		r.knownEstimates = new(r.room.Estimates(r.w))
-	}
-	estimates.MaxTotalDrop = r.knownEstimates.MaxTotalDrop
-	for slot, cluster := range unit.FeasibleClusters {
-		if known, feasible := r.w.Slot(cluster); feasible {
-			estimates.Low[slot] = r.knownEstimates.Low[known]
-			estimates.High[slot] = r.knownEstimates.High[known]
-			estimates.Start[slot] = r.knownEstimates.Start[known]
-		}
-	}
-	return estimates
-}
-
-func (r *rescheduling) mayStopPods(cluster policy.ClusterID) bool {
-	if r.lostNodes[r.fleet.Clusters[cluster].Name] || r.w.Edited() && replacesPods(r.w) {
-		return true
-	}
-	return r.prediction != nil && r.prediction.MayStop(r.w, cluster)
-}
-
-// replacesPods reports whether an edit of a workload may replace its pods. Only pods that exist show that it does not.
-func replacesPods(w *resolve.Workload) bool {
-	for _, existing := range w.Existing {
-		if existing.Rolled || existing.Replaced {
-			return true
-		}
-	}
-	return len(w.Existing) == 0
-}
-
-func (r *rescheduling) maxPendingPods(cluster policy.ClusterID, waiting, added int64) int64 {
-	_, isResolved := r.w.Slot(cluster)
-	if added == 0 || r.room == nil || !isResolved {
-		return waiting + added
-	}
-	if r.prediction.MayStop(r.w, cluster) && r.prediction.MaxPending(r.w, cluster) > 0 {
-		return waiting + added
-	}
-	return waiting + r.room.MaxPending(r.w, r.fleet.Clusters[cluster], added)
 }

@@ -35,7 +35,7 @@ func (r *rescheduling) widestUnit(left *bindingRange, replicas int32) *policy.Sc
 	spec.Group, spec.Fresh, spec.QueuedBeforeEviction = "", false, false
 	spec.Replicas = replicas
 	for _, share := range left.shares {
-		spec.Targets = append(spec.Targets, policy.Target{Cluster: r.clusterID(share)})
+		spec.Targets = append(spec.Targets, policy.Target{Cluster: share.cluster})
 	}
 	return r.w.Placement.Filter(spec)
 }
@@ -49,7 +49,7 @@ func (r *rescheduling) estimatesForAll(left *bindingRange, unit *policy.Scheduli
 	}
 	open := r.widestUnit(&bindingRange{}, unit.Replicas).FeasibleClusters
 	for slot, cluster := range unit.FeasibleClusters {
-		share, _ := left.in(r.fleet.Clusters[cluster].Name)
+		share, _ := left.in(cluster)
 		_, isOpen := slices.BinarySearch(open, cluster)
 		if share.Min == 0 && (!isOpen || slices.Contains(r.openTasks, cluster)) {
 			estimates.Low[slot] = 0
@@ -63,7 +63,7 @@ func (r *rescheduling) estimatesForAll(left *bindingRange, unit *policy.Scheduli
 func (r *rescheduling) isCandidate(unit *policy.SchedulingUnit) func(shareRange) bool {
 	passing := slices.Concat(slices.Collect(unit.FilteredGroups())...)
 	return func(s shareRange) bool {
-		_, passes := slices.BinarySearch(passing, r.clusterID(s))
+		_, passes := slices.BinarySearch(passing, s.cluster)
 		return passes
 	}
 }
@@ -90,7 +90,7 @@ func (r *rescheduling) growOrShrink(b bindingRange, evictions int32) {
 
 	gains := r.boundGains(&kept, unit, shortfall, max(1, schedulings))
 	for slot, cluster := range unit.FeasibleClusters {
-		held, _ := kept.in(r.fleet.Clusters[cluster].Name)
+		held, _ := kept.in(cluster)
 		most := min(replicas, held.Max+gains.Ranges[slot].Max)
 		gains.Ranges[slot] = policy.ReplicaRange{Min: max(0, min(replicas, held.Min-surplus)), Max: most}
 	}
@@ -139,7 +139,7 @@ func (r *rescheduling) divideAfresh(b bindingRange) {
 	unit := r.widestUnit(&b, r.w.Spec.Replicas)
 	estimates := r.estimatesForAll(&b, unit)
 	for slot, cluster := range unit.FeasibleClusters {
-		held, _ := b.in(r.fleet.Clusters[cluster].Name)
+		held, _ := b.in(cluster)
 		estimates.Low[slot] = policy.ClampEstimate(int64(estimates.Low[slot]) + int64(held.Min))
 		estimates.Start[slot] = policy.ClampEstimate(int64(estimates.Start[slot]) + int64(held.Min))
 		estimates.High[slot] = policy.ClampEstimate(int64(estimates.High[slot]) + int64(held.Max))
@@ -157,7 +157,7 @@ func (r *rescheduling) scheduleAnywhere(b bindingRange) {
 	unit := r.widestUnit(&left, r.w.Spec.Replicas)
 	bounds := unit.Widest()
 	for slot, cluster := range unit.FeasibleClusters {
-		held, _ := left.in(r.fleet.Clusters[cluster].Name)
+		held, _ := left.in(cluster)
 		bounds.Ranges[slot].Max = max(bounds.Ranges[slot].Max, held.Max)
 	}
 	if r.openTasks == nil && !r.readsMoreThanEstimates() {
@@ -180,11 +180,10 @@ func (r *rescheduling) moveAnywhere(b bindingRange) {
 		most = r.w.Spec.Replicas
 	}
 	for slot, cluster := range unit.FeasibleClusters {
-		name := r.fleet.Clusters[cluster].Name
-		held, _ := b.in(name)
+		held, _ := b.in(cluster)
 		bounds.Ranges[slot].Max = max(most, held.Max)
 		if r.w.ApplicationFailover() != nil {
-			r.noteEviction(name, bounds.Ranges[slot].Max)
+			r.noteEviction(cluster, bounds.Ranges[slot].Max)
 		}
 	}
 	// All its pods may be new.

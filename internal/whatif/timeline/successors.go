@@ -22,11 +22,6 @@ type successors struct {
 	bounded bool
 }
 
-func (s *successors) clusterID(share shareRange) policy.ClusterID {
-	id, _ := s.fleet.Scheduler.Find(share.cluster) // a cluster that is removed stays, as terminating
-	return id
-}
-
 // add takes in a range that follows from another, and works out its pods. It takes over the shares of next.
 // No binding has gained more than maxGain replicas in one cluster.
 func (s *successors) add(before *bindingRange, next bindingRange, maxGain int32) {
@@ -34,7 +29,7 @@ func (s *successors) add(before *bindingRange, next bindingRange, maxGain int32)
 		return
 	}
 	for i, share := range next.shares {
-		cluster := s.clusterID(share)
+		cluster := share.cluster
 		work := s.w.Works.For(cluster)
 		fewest := s.w.Effective(cluster, share.Min, next.alwaysTargets(share))
 		most := s.w.Effective(cluster, share.Max, true)
@@ -106,18 +101,18 @@ func (s *successors) addOutcomes(before *bindingRange, feasible []policy.Cluster
 			next := s.afterScheduling(before, o.Status)
 			next.single = true
 			next.group = o.Group
-			next.shares = sharesOf(s.fleet, o.Targets)
+			next.shares = sharesOf(o.Targets)
 			next.total = anyTotal
 			s.add(before, next, anyGain)
 		}
 	}
 }
 
-func sharesOf(fleet *resolve.Fleet, targets []policy.Target) []shareRange {
+func sharesOf(targets []policy.Target) []shareRange {
 	shares := make([]shareRange, len(targets))
 	for i, t := range targets {
 		replicas := policy.ReplicaRange{Min: t.Replicas, Max: t.Replicas}
-		shares[i] = shareRange{cluster: fleet.Clusters[t.Cluster].Name, ReplicaRange: replicas}
+		shares[i] = shareRange{cluster: t.Cluster, ReplicaRange: replicas}
 	}
 	return shares
 }
@@ -147,7 +142,7 @@ func (s *successors) addGrown(
 		next.shares = make([]shareRange, 0, len(feasible))
 		for slot, cluster := range feasible {
 			if b.Ranges[slot].Max > 0 || s.hasEmptyTargets() {
-				share := shareRange{cluster: s.fleet.Clusters[cluster].Name, ReplicaRange: b.Ranges[slot]}
+				share := shareRange{cluster: cluster, ReplicaRange: b.Ranges[slot]}
 				next.shares = append(next.shares, share)
 			}
 		}

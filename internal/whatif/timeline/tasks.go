@@ -14,7 +14,7 @@ import (
 
 // uncertainTask is an eviction task that only some branches may have, or that ends at different times in them.
 type uncertainTask struct {
-	cluster string
+	cluster policy.ClusterID
 	// replicas is the most in the evicted copy.
 	replicas int32
 	// endsBy is the zero time if it may never end.
@@ -23,20 +23,20 @@ type uncertainTask struct {
 	counted bool
 }
 
-func (was *mergedWorkload) taskIn(cluster string) uncertainTask {
+func (was *mergedWorkload) taskIn(cluster policy.ClusterID) uncertainTask {
 	return was.tasks[slices.IndexFunc(was.tasks, func(t uncertainTask) bool { return t.cluster == cluster })]
 }
 
 // mayLast reports whether some branch may still have the task.
-func (t uncertainTask) mayLast(w *resolve.Workload, cluster policy.ClusterID, now time.Time) bool {
-	return t.endsBy.IsZero() || t.endsBy.After(now) || slices.Contains(w.Spec.Evicted, cluster)
+func (t uncertainTask) mayLast(w *resolve.Workload, now time.Time) bool {
+	return t.endsBy.IsZero() || t.endsBy.After(now) || slices.Contains(w.Spec.Evicted, t.cluster)
 }
 
 // carryTasks gives a workload the earlier tasks that may last, and those of this round's evictions.
 func (r *rescheduling) carryTasks(now *mergedWorkload, usage *usageBounds) {
 	for _, task := range r.was.tasks {
 		_, isRenewed := r.evicted[task.cluster]
-		if c := r.fleet.Cluster(task.cluster); c != nil && !isRenewed && task.mayLast(r.w, c.ID, r.page.Now()) {
+		if !isRenewed && task.mayLast(r.w, r.page.Now()) {
 			now.tasks = append(now.tasks, task)
 		}
 	}
@@ -52,9 +52,8 @@ func (r *rescheduling) carryTasks(now *mergedWorkload, usage *usageBounds) {
 	}
 	for i, task := range now.tasks {
 		if !task.counted {
-			cluster := r.fleet.Cluster(task.cluster).ID
-			pods := r.w.Works.For(cluster).Sent(task.replicas)
-			usage.allowPods(r.w, cluster, pods, pods)
+			pods := r.w.Works.For(task.cluster).Sent(task.replicas)
+			usage.allowPods(r.w, task.cluster, pods, pods)
 			now.tasks[i].counted = true
 		}
 	}
@@ -124,7 +123,7 @@ func (r *rescheduling) hasOwnGracePeriod() bool {
 // mayDelayPurge reports whether some bindings may not be healthy, so that their evicted copies stay until the timeout.
 func (r *rescheduling) mayDelayPurge(b *bindingRange) bool {
 	return b.status != policy.Scheduled || slices.ContainsFunc(b.shares, func(s shareRange) bool {
-		c := r.fleet.Clusters[r.clusterID(s)]
+		c := r.fleet.Clusters[s.cluster]
 		isBroken := r.page.Unhealthy(control.Copy{Key: r.w.Key, Cluster: c.Name})
 		return s.maxPending > 0 || !c.Ready() || isBroken || r.w.Works.For(c.ID).Withheld != ""
 	})
@@ -133,7 +132,7 @@ func (r *rescheduling) mayDelayPurge(b *bindingRange) bool {
 // nextDue returns when something next happens to a workload in a dropped branch, or the zero time.
 func (r *rescheduling) nextDue(now *mergedWorkload) (due time.Time) {
 	for _, cluster := range r.openTasks {
-		if endsBy := r.was.taskIn(r.fleet.Clusters[cluster].Name).endsBy; endsBy.After(r.page.Now()) {
+		if endsBy := r.was.taskIn(cluster).endsBy; endsBy.After(r.page.Now()) {
 			due = earliest(due, endsBy)
 		}
 	}

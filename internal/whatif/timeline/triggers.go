@@ -13,15 +13,15 @@ import (
 // This file says whether the controllers and the scheduler act on the bindings of the dropped branches.
 
 // evictionTime returns when a cluster's taints evict a binding with some placement, if they ever do.
-func (m *moment) evictionTime(cluster string, placement *manifest.Placement) (time.Time, bool) {
-	c := m.prepared.Fleet.Cluster(cluster)
-	if c == nil || placement == nil || !c.Object.Evicts() || m.prepared.Options.Karmada.EvictionLacks() != "" {
+func (m *moment) evictionTime(cluster policy.ClusterID, placement *manifest.Placement) (time.Time, bool) {
+	c := m.prepared.Fleet.Clusters[cluster]
+	if placement == nil || !c.Object.Evicts() || m.prepared.Options.Karmada.EvictionLacks() != "" {
 		return time.Time{}, false
 	}
 	return control.Tolerance(c.Object, placement, m.page.Start)
 }
 
-func (m *moment) evictsNow(cluster string, placement *manifest.Placement) bool {
+func (m *moment) evictsNow(cluster policy.ClusterID, placement *manifest.Placement) bool {
 	at, evicts := m.evictionTime(cluster, placement)
 	return evicts && !at.After(m.page.Now())
 }
@@ -58,9 +58,9 @@ func (r *rescheduling) evictions(b *bindingRange) (count int32) {
 	return count
 }
 
-func (r *rescheduling) noteEviction(cluster string, replicas int32) {
+func (r *rescheduling) noteEviction(cluster policy.ClusterID, replicas int32) {
 	if r.evicted == nil {
-		r.evicted = map[string]int32{}
+		r.evicted = map[policy.ClusterID]int32{}
 	}
 	r.evicted[cluster] = max(r.evicted[cluster], replicas)
 }
@@ -72,9 +72,8 @@ func (r *rescheduling) findOpenTasks() {
 	}
 	var candidates []policy.ClusterID
 	for _, task := range r.was.tasks {
-		c := r.fleet.Cluster(task.cluster)
-		if c != nil && !r.evictsNow(c.Name, r.w.Placement.Placement) {
-			candidates = append(candidates, c.ID)
+		if !r.evictsNow(task.cluster, r.w.Placement.Placement) {
+			candidates = append(candidates, task.cluster)
 		}
 	}
 	if candidates == nil {
@@ -88,7 +87,7 @@ func (r *rescheduling) findOpenTasks() {
 			continue
 		}
 		r.requeued = true
-		if r.was.taskIn(r.fleet.Clusters[cluster].Name).mayLast(r.w, cluster, r.page.Now()) {
+		if r.was.taskIn(cluster).mayLast(r.w, r.page.Now()) {
 			r.openTasks = append(r.openTasks, cluster)
 		}
 	}
@@ -132,7 +131,7 @@ func (r *rescheduling) mayBeQueued(b *bindingRange) bool {
 }
 
 func (r *rescheduling) isDeleting(s shareRange) bool {
-	return r.fleet.Clusters[r.clusterID(s)].Object.Deleting
+	return r.fleet.Clusters[s.cluster].Object.Deleting
 }
 
 // freshOptions says whether some bindings are to be scheduled afresh. If the carried branch still waits for an earlier
@@ -161,6 +160,6 @@ func (m *moment) mayBeMovedForHealth(w *resolve.Workload, b *bindingRange) bool 
 		return m.page.Descheduler && w.Placement.Strategy.ByCapacity() && b.mayHavePendingPods()
 	}
 	return b.mayHavePendingPods() || slices.ContainsFunc(b.shares, func(s shareRange) bool {
-		return m.page.Unhealthy(control.Copy{Key: w.Key, Cluster: s.cluster})
+		return m.page.Unhealthy(control.Copy{Key: w.Key, Cluster: m.prepared.Fleet.Clusters[s.cluster].Name})
 	})
 }

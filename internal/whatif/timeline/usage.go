@@ -51,7 +51,7 @@ func (merged *mergedBounds) usageDuring(prepared *predict.Prepared, followed []*
 	usage := merged.usageIn(prepared)
 	for _, r := range followed {
 		if r != nil && r.ranges != nil && (r.acts || r.w.Unit != nil) {
-			usage.allowDifferences(r.w, r.was, r.ranges, sharesOf(r.fleet, r.w.InitialOutcomes[0].Targets))
+			usage.allowDifferences(r.w, r.was, r.ranges, sharesOf(r.w.InitialOutcomes[0].Targets))
 		}
 	}
 	return usage
@@ -113,19 +113,29 @@ func (usage *usageBounds) differences(
 	w *resolve.Workload, bindings []bindingRange, carried []shareRange,
 ) []podDifference {
 	differences := make([]podDifference, len(usage.fleet.Clusters))
-	one := bindingRange{shares: carried}
+	pods := func(s shareRange, replicas int32) int64 {
+		if w.Works.FollowShares() { // spares copying the work
+			return int64(replicas)
+		}
+		return w.Works.For(s.cluster).Replicas(replicas, true)
+	}
 	for i := range bindings {
 		b := &bindings[i]
-		for _, either := range coverShares(b.shares, carried) {
-			cluster, _ := usage.fleet.Scheduler.Find(either.cluster)
-			work := w.Works.For(cluster)
-			share, mayBeTarget := b.in(either.cluster)
-			own, isTarget := one.in(either.cluster)
-			pods := work.Replicas(own.Max, isTarget)
-			d := &differences[cluster]
-			d.more = max(d.more, work.Replicas(share.Max, mayBeTarget)-pods)
-			d.fewer = max(d.fewer, pods-work.Replicas(share.Min, mayBeTarget && b.alwaysTargets(share)))
+		for _, share := range b.shares {
+			d := &differences[share.cluster]
+			d.more = max(d.more, pods(share, share.Max))
 		}
+		for _, own := range carried {
+			fewer := pods(own, own.Max)
+			if share, mayBeTarget := b.in(own.cluster); mayBeTarget && b.alwaysTargets(share) {
+				fewer -= pods(share, share.Min)
+			}
+			differences[own.cluster].fewer = max(differences[own.cluster].fewer, fewer)
+		}
+	}
+	for _, own := range carried {
+		d := &differences[own.cluster]
+		d.more = max(0, d.more-pods(own, own.Max))
 	}
 	return differences
 }
