@@ -83,6 +83,7 @@ func (s *sweeper) failOver(
 
 	s.keepWhatPodsNeed(kept)
 	fork := s.start.Fork(s.prediction.Prepared, kept.needs, uncertain)
+	fork.End = fork.Start().Add(s.horizon)
 	step := failStep(s.prediction.Fleet, down)
 	if err := fork.Advance(ctx, &step, s.horizon); err != nil {
 		return err

@@ -34,6 +34,7 @@ func (r *rescheduling) widestUnit(left *bindingRange, replicas int32) *policy.Sc
 	spec.Targets, spec.Evicted, spec.Leaving = nil, nil, nil
 	spec.Group, spec.Fresh, spec.QueuedBeforeEviction = "", false, false
 	spec.Replicas = replicas
+	spec.Targets = make([]policy.Target, 0, len(left.shares))
 	for _, share := range left.shares {
 		spec.Targets = append(spec.Targets, policy.Target{Cluster: share.cluster})
 	}
@@ -73,7 +74,8 @@ func (r *rescheduling) isCandidate(unit *policy.SchedulingUnit) func(shareRange)
 func (r *rescheduling) growOrShrink(b bindingRange, evictions int32) {
 	replicas := r.w.Spec.Replicas
 	left := b.without(r.evicts(&b))
-	isCandidate := r.isCandidate(r.widestUnit(&left, replicas))
+	unit := r.widestUnit(&left, replicas)
+	isCandidate := r.isCandidate(unit)
 	kept := left.without(func(s shareRange) bool { return !isCandidate(s) })
 	surplus := max(0, kept.total.Max-replicas)
 	if surplus > 0 && len(kept.shares) < len(left.shares) {
@@ -81,7 +83,10 @@ func (r *rescheduling) growOrShrink(b bindingRange, evictions int32) {
 		return
 	}
 	shortfall := max(0, replicas-kept.total.Min)
-	unit := r.widestUnit(&kept, max(1, shortfall))
+	if len(kept.shares) < len(left.shares) {
+		unit = r.widestUnit(&kept, replicas)
+	}
+	unit.Replicas = max(1, shortfall)
 	// A refused binding is queued before its evictions too.
 	schedulings := evictions
 	if evictions > 0 && (r.isRetried(&b) || r.isEdited() || slices.ContainsFunc(b.shares, r.isDeleting)) {
@@ -106,7 +111,6 @@ func (r *rescheduling) boundGains(
 ) policy.Bounds {
 	gains := policy.Bounds{Ranges: slices.Repeat([]policy.ReplicaRange{{Max: shortfall}}, len(unit.FeasibleClusters))}
 	gains.Statuses.Add(policy.Scheduled)
-	estimates := r.estimatesForAll(kept, unit)
 	if kept.total.Min == 0 && !r.hasOpenCluster() {
 		gains.Statuses.Add(policy.NoClusterFit)
 	}
@@ -117,6 +121,7 @@ func (r *rescheduling) boundGains(
 		gains.Statuses.Add(policy.Unschedulable)
 		return gains
 	}
+	estimates := r.estimatesForAll(kept, unit)
 	atOnce := unit.Bound(estimates, r.w.Ties)
 	gains.Statuses |= atOnce.Statuses
 	for slot := range gains.Ranges {

@@ -40,6 +40,12 @@ func (t *Timeline) schedule(ctx context.Context, b *branch, limit int, isFirst b
 	}
 	m.prediction = p
 	round := Round{Prediction: p, Page: b.page, mergedBefore: b.merged}
+	if t.endsWith(round) {
+		if b.merged != nil {
+			round.mergedAfter = b.merged.afterRound(m, followed)
+		}
+		return []*branch{{page: b.page, last: round, merged: round.mergedAfter}}, ctx.Err()
+	}
 	successors := round.branches(ctx, m, followed, limit)
 	if t.OnScheduled != nil {
 		for _, next := range successors {
@@ -47,6 +53,17 @@ func (t *Timeline) schedule(ctx context.Context, b *branch, limit int, isFirst b
 		}
 	}
 	return successors, ctx.Err()
+}
+
+// endsWith reports whether a round is only a retry at the timeline's end, after which no controller can act.
+// Without purges only a taint could, by evicting what a toleration has just let in.
+func (t *Timeline) endsWith(r Round) bool {
+	if queued, _ := r.Page.Queued(); queued || !r.Page.NoPurges || !r.Page.Now().Equal(t.End) {
+		return false
+	}
+	return !slices.ContainsFunc(r.Prediction.Fleet.Workloads, func(w *resolve.Workload) bool {
+		return w.Placement != nil && len(w.Placement.Placement.ClusterTolerations) > 0
+	})
 }
 
 // branches returns a branch for each way in which the round can end, or one that stands for all of them if they are

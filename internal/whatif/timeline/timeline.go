@@ -19,6 +19,8 @@ type Timeline struct {
 	MaxBranches int
 	// ExpectedOnly carries the expected run and nothing of the others, so that no bound holds.
 	ExpectedOnly bool
+	// End, if set, is a time after which only the statuses are read. The last round then leaves no marking.
+	End time.Time
 	// OnScheduled, if set, is called with each marking that a round leaves, maybe from several goroutines.
 	OnScheduled func(*control.Page)
 	// OnMerged, if set, is called with the last events of a branch that is dropped and of the equal one that is kept.
