@@ -36,6 +36,14 @@ func TestScheduleByScore(t *testing.T) {
 	}
 }
 
+func TestScheduleSpread(t *testing.T) {
+	nodes := []*manifest.Node{node("a", "", 4), node("b", "", 4), node("c", "", 16)}
+	f := newFixture(nodes, nil, pod(t, "web", requests("cpu: 1")))
+	expect(t, f.cluster.ScheduleByScore(f.classes[0], 3, f.nodes, budget.Default()), []int64{0, 0, 3})
+	expect(t, f.cluster.ScheduleSpread(f.classes[0], 3, f.nodes, budget.Default()), []int64{1, 1, 1})
+	expect(t, f.cluster.ScheduleSpread(f.classes[0], 99, f.nodes, budget.Default()), []int64{4, 4, 16})
+}
+
 func TestASmallBudgetPlacesSeveralPodsAtATime(t *testing.T) {
 	f := newFixture([]*manifest.Node{node("a", "", 8), node("b", "", 8)}, nil, pod(t, "web", requests("cpu: 1")))
 	b := budget.Default()

@@ -9,7 +9,7 @@ import (
 const (
 	// DefaultRefreshPeriod is Karmada's default --cluster-status-update-frequency.
 	DefaultRefreshPeriod = 10 * time.Second
-	// TimePerObject is what kubectl apply takes for one object. docs/odds.md has the measurement.
+	// TimePerObject is an estimate of what kubectl apply takes for one object. docs/odds.md has its basis.
 	TimePerObject = 25 * time.Millisecond
 	// lag is the time from a workload's binding until a summary can count its pods: the work is made and sent, and the
 	// member's controllers make and place the pods.
