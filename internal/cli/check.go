@@ -49,19 +49,24 @@ func newCheck(s *session) *checkCommand {
 	c.judging = addJudging(cmd)
 	c.judging.addRisks(cmd)
 	c.waves = addWaves(cmd)
-	c.out = addOutput(cmd, s, report.Check,
-		sarifFormat(c.in),
+	c.out = addCheckOutput(cmd, c.in)
+	cmd.RunE = withContext(c.run)
+	return c
+}
+
+// addCheckOutput offers the formats in which a verdict can be written.
+func addCheckOutput(cmd *cobra.Command, in *input) *output[*result.Check] {
+	return addOutput(cmd, in.session, report.Check,
+		sarifFormat(in),
 		format[*result.Check]{"junit", report.JUnit},
 		format[*result.Check]{"github", report.GitHub},
 		format[*result.Check]{"html", report.CheckPage})
-	cmd.RunE = withContext(c.run)
-	return c
 }
 
 func (c *checkCommand) run(ctx context.Context) error {
 	verdict, err := c.judge(ctx)
 	if err != nil {
-		return c.reportInvalid(ctx, err)
+		return reportInvalid(ctx, c.out, err)
 	}
 	verdict.SettingsFile = c.in.settings
 	verdict.RulesFile = c.judging.rules
@@ -75,11 +80,11 @@ func (c *checkCommand) run(ctx context.Context) error {
 }
 
 // reportInvalid writes a result even for bad input, since a CI step that uploads the result needs one.
-func (c *checkCommand) reportInvalid(ctx context.Context, cause error) error {
-	if c.out.isText() || ctx.Err() != nil {
+func reportInvalid(ctx context.Context, out *output[*result.Check], cause error) error {
+	if out.isText() || ctx.Err() != nil {
 		return cause
 	}
-	if err := c.out.write(invalid(cause)); err != nil {
+	if err := out.write(invalid(cause)); err != nil {
 		return err
 	}
 	return cause

@@ -32,6 +32,7 @@ func newRoot(s *session) *cobra.Command {
 	root.AddCommand(
 		newPredict(s),
 		newCheck(s).cmd,
+		newLint(s),
 		newPlan(s),
 		newDiff(s),
 		newExplain(s),

@@ -28,6 +28,7 @@ import (
 var outputs = map[string]any{
 	"predict":   result.Prediction{},
 	"check":     result.Check{},
+	"lint":      result.Check{},
 	"plan":      result.Plan{},
 	"diff":      result.Diff{},
 	"explain":   result.Explanation{},

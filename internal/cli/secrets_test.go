@@ -57,6 +57,7 @@ func everyOutput(t *testing.T, files map[string]string) string {
 	for command, formats := range map[string]string{
 		"predict":                    "wide json html",
 		"check":                      "wide json sarif junit github html",
+		"lint":                       "wide json",
 		"check --base old":           "wide json",
 		"diff --base old":            "wide json markdown",
 		"explain Secret/login":       "wide json",

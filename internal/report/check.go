@@ -60,12 +60,18 @@ func verdictLine(c *result.Check) string {
 			bySeverity[f.Severity]++
 		}
 	}
-	parts := []string{result.Plural(c.Workloads, "workload")}
+	command := "Check"
+	var parts []string
+	if c.Linted != nil {
+		command = "Lint"
+		parts = appendCount(parts, c.Linted.Policies, "policy", "policies")
+	}
+	parts = append(parts, result.Plural(c.Workloads, "workload"))
 	parts = appendCount(parts, bySeverity[result.Error], "error", "errors")
 	parts = appendCount(parts, undecided, "undecided", "undecided")
 	parts = appendCount(parts, bySeverity[result.Warning], "warning", "warnings")
 	parts = appendCount(parts, bySeverity[result.Note], "note", "notes")
-	return fmt.Sprintf("Check %s: %s.", c.Verdict, strings.Join(parts, ", "))
+	return fmt.Sprintf("%s %s: %s.", command, c.Verdict, strings.Join(parts, ", "))
 }
 
 // appendCount adds a count with the words for one or for many. It adds nothing for zero.

@@ -26,20 +26,18 @@ func (t *textWriter) findings(findings []result.Finding) {
 		return
 	}
 	t.gap()
-	perRule := map[string]int{}
-	for _, f := range findings {
-		perRule[f.Rule]++
-		if t.Wide || perRule[f.Rule] <= maxPerRule {
-			t.finding(f)
+	shown, hidden := map[string]int{}, map[string]int{}
+	for _, group := range t.groups(findings) {
+		rule := group[0].Rule
+		if t.Wide || shown[rule] < maxPerRule {
+			shown[rule]++
+			t.group(group)
+		} else {
+			hidden[rule] += len(group)
 		}
 	}
-	if t.Wide {
-		return
-	}
-	for _, rule := range slices.Sorted(maps.Keys(perRule)) {
-		if hidden := perRule[rule] - maxPerRule; hidden > 0 {
-			t.line("[%s] has %d more; -o wide lists them.", rule, hidden)
-		}
+	for _, rule := range slices.Sorted(maps.Keys(hidden)) {
+		t.line("[%s] has %d more; -o wide lists them.", rule, hidden[rule])
 	}
 }
 

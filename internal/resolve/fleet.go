@@ -92,23 +92,21 @@ type Fleet struct {
 // The input lacks something that every prediction needs.
 var (
 	ErrNoClusters = errors.New("no Cluster objects in the input; save them from Karmada with " +
-		"`karmadapn snapshot --out state/` or `kubectl get clusters -o yaml > clusters.yaml`, and give that to --state")
+		"`karmadapn snapshot --out state/` or `kubectl get clusters -o yaml > clusters.yaml`, and give that to " +
+		"--state. `karmadapn lint` judges the files alone, and needs none")
 	ErrNoWorkloads = errors.New("no workloads in the input; give -f a Deployment, StatefulSet, ReplicaSet, Job or Pod, " +
 		"or any object that a PropagationPolicy selects")
 )
 
 // Resolve resolves a state.
 func Resolve(ctx context.Context, s *state.State, config Config) (*Fleet, error) {
-	f, err := newFleet(s, config)
+	if manifest.All[*manifest.Cluster](s.Set) == nil {
+		return nil, ErrNoClusters
+	}
+	f, err := Detect(ctx, s, config)
 	if err != nil {
 		return nil, err
 	}
-	f.Clusters, err = f.resolveClusters()
-	if err != nil {
-		return nil, err
-	}
-	f.Workloads = f.detect(ctx)
-	f.workloadsByKey = sync.OnceValue(f.indexWorkloads)
 	f.hasBindings = sync.OnceValue(f.findBindings)
 	f.resolveDependencies(ctx)
 	f.resolveContents()
@@ -136,11 +134,21 @@ func Resolve(ctx context.Context, s *state.State, config Config) (*Fleet, error)
 	return f, ctx.Err()
 }
 
-func newFleet(s *state.State, config Config) (*Fleet, error) {
-	clusters := manifest.All[*manifest.Cluster](s.Set)
-	if len(clusters) == 0 {
-		return nil, ErrNoClusters
+// Detect runs only the first two stages, which need no Cluster. Its workloads have their claims, and no works.
+func Detect(ctx context.Context, s *state.State, config Config) (*Fleet, error) {
+	f := newFleet(s, config)
+	var err error
+	f.Clusters, err = f.resolveClusters()
+	if err != nil {
+		return nil, err
 	}
+	f.Workloads = f.detect(ctx)
+	f.workloadsByKey = sync.OnceValue(f.indexWorkloads)
+	return f, ctx.Err()
+}
+
+func newFleet(s *state.State, config Config) *Fleet {
+	clusters := manifest.All[*manifest.Cluster](s.Set)
 	var supplies []corev1.ResourceList
 	for _, node := range manifest.All[*manifest.Node](s.Set) {
 		supplies = append(supplies, node.Allocatable)
@@ -169,7 +177,7 @@ func newFleet(s *state.State, config Config) (*Fleet, error) {
 	}
 	f.Overrides, f.StoredOverrides = f.overrideSets()
 	f.overridesRetention = f.overridesMentionRetention()
-	return f, nil
+	return f
 }
 
 // Object returns the object with that key, or nil.

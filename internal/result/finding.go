@@ -29,6 +29,8 @@ type Finding struct {
 	Runs        int      `json:"runs,omitzero"`
 	// Blocks is true if it keeps a check from passing.
 	Blocks bool `json:"-"`
+	// Group, if set, is the same for findings that a person would mend in the same way.
+	Group string `json:"-"`
 }
 
 // Verdict is how a check ends.
@@ -58,9 +60,14 @@ type Check struct {
 	// Rules describes each rule that was applied, and FailOn is the least severity that fails.
 	Rules  map[string]string `json:"-"`
 	FailOn Severity          `json:"-"`
+	// Linted is set if the files were judged alone.
+	Linted *Linted `json:"-"`
 	// Prediction, if set, works out what was judged.
 	Prediction func() *Prediction `json:"-"`
 }
+
+// Linted counts what lint has read besides the workloads.
+type Linted struct{ Policies int }
 
 // Reaches reports whether s is at least as severe as threshold. Nothing reaches an unknown one.
 func (s Severity) Reaches(threshold Severity) bool {

@@ -17,19 +17,20 @@ import (
 
 // claims reports what is surprising in which policy governs each workload.
 func (l *linter) claims() {
-	p := l.prediction
 	claimsReplicas := map[*manifest.Policy]bool{}
-	for _, w := range p.Fleet.Workloads {
+	for _, w := range l.fleet.Workloads {
 		if !w.CopiedWhole() {
 			claimsReplicas[w.Claim.Policy] = true
 		}
 	}
-	misses := claim.NewMisses(p.Fleet.State.Set)
-	for _, w := range p.Fleet.Workloads {
-		status := w.InitialOutcomes[0].Status
+	misses := claim.NewMisses(l.fleet.State.Set)
+	for _, w := range l.fleet.Workloads {
+		status := initialStatus(w)
 		switch {
 		case w.Template == nil:
 			// Only its binding is known.
+		case l.uncovered[w]:
+			// Its policy may be kept somewhere else.
 		case status == policy.NoPolicy:
 			l.unclaimed(w, misses)
 		case w.Hold != "":
@@ -43,14 +44,21 @@ func (l *linter) claims() {
 	}
 }
 
+// initialStatus is Scheduled for a workload that has not been offered to any cluster.
+func initialStatus(w *resolve.Workload) policy.Status {
+	if len(w.InitialOutcomes) == 0 {
+		return policy.Scheduled
+	}
+	return w.InitialOutcomes[0].Status
+}
+
 func (l *linter) unclaimed(w *resolve.Workload, misses *claim.Misses) {
-	p := l.prediction
 	nearest := misses.Nearest(w.Header)
 	if nearest != "" {
 		nearest = ". The nearest miss: " + nearest
 	}
 	// A stored workload whose policy is just not in the input was not orphaned by this run.
-	changed := !w.Header.Stored || p.Fleet.Claims.Policy(w.Claim.Was) != nil || w.Progress.Settled
+	changed := !w.Header.Stored || l.fleet.Claims.Policy(w.Claim.Was) != nil || w.Progress.Settled
 	orphaned := len(w.Spec.Targets) > 0 && changed && w.Claim.Reason != claim.Reserved
 	if !orphaned {
 		l.add(finding.NoPolicy, w, w.Header.Source, "%s%s", w.Reason.Text, nearest)
@@ -58,7 +66,7 @@ func (l *linter) unclaimed(w *resolve.Workload, misses *claim.Misses) {
 	}
 	l.add(finding.Orphaned, w, w.Header.Source,
 		"no policy selects it any more. It keeps running on %s, unmanaged: Karmada will neither scale nor move it%s",
-		p.Fleet.DescribeTargets(w.InitialOutcomes[0].Targets), nearest)
+		l.fleet.DescribeTargets(w.InitialOutcomes[0].Targets), nearest)
 }
 
 // notDivided reports an object that Karmada copies whole under a Divided policy. It passes over the Services and
@@ -70,13 +78,16 @@ func (l *linter) notDivided(w *resolve.Workload, sharesPolicy bool) {
 	if sharesPolicy && !looksLikeWorkload {
 		return
 	}
-	targets := l.prediction.Expected(w).Targets
+	where, count := "each cluster", fmt.Sprintf("%.0f replicas in each", replicas)
+	if l.prediction != nil {
+		targets := l.prediction.Expected(w).Targets
+		where = l.fleet.DescribeTargets(targets)
+		count = fmt.Sprintf("%.0f replicas, not %.0f", replicas*float64(len(targets)), replicas)
+	}
 	message := fmt.Sprintf("%s is Divided, but Karmada finds no replicas in a %s and copies it whole to %s",
-		w.Claim.Policy, w.Key.Kind, l.prediction.Fleet.DescribeTargets(targets))
+		w.Claim.Policy, w.Key.Kind, where)
 	if hasReplicas {
-		total := replicas * float64(len(targets))
-		message += fmt.Sprintf(": %.0f replicas, not %.0f. "+
-			"A ResourceInterpreterCustomization can tell it where they are", total, replicas)
+		message += ": " + count + ". A ResourceInterpreterCustomization can tell it where they are"
 	}
 	l.add(finding.NotDivided, w, w.Header.Source, "%s", message)
 }
@@ -101,12 +112,12 @@ func (l *linter) competingPolicies(w *resolve.Workload) {
 		s := about(cannotTakeOver, holder.String(), w.String(), preempts, outranks)
 		l.addAbout(s, finding.IneffectiveField, best, best.FieldSource("priority"),
 			"it ranks above %s for %s, but cannot take over: a claim sticks. %s",
-			holder, w, TakingOver(l.prediction.Options.Karmada, best, holder))
+			holder, w, TakingOver(l.fleet.Config.Karmada, best, holder))
 	}
 }
 
 func (l *linter) preemptsAll(best *manifest.Policy, others []claim.Match[*manifest.Policy]) bool {
-	if !l.prediction.Options.Karmada.On(karmadaconfig.Preemption) {
+	if !l.fleet.Config.Karmada.On(karmadaconfig.Preemption) {
 		return false
 	}
 	for _, other := range others {

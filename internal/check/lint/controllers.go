@@ -9,14 +9,13 @@ import (
 
 // ineffectiveControllers reports taint policies and cron rules that Karmada accepts and never acts on.
 func (l *linter) ineffectiveControllers() {
-	p := l.prediction
-	if !p.Options.Karmada.On(karmadaconfig.Failover) {
-		for _, taints := range manifest.All[*manifest.TaintPolicy](p.Fleet.State.Set) {
+	if !l.fleet.Config.Karmada.On(karmadaconfig.Failover) {
+		for _, taints := range manifest.All[*manifest.TaintPolicy](l.fleet.State.Set) {
 			l.addAbout(about(gateOff), finding.IneffectiveField, taints, taints.Source,
 				"it does nothing without the feature gate %s", karmadaconfig.Failover)
 		}
 	}
-	for _, autoscaler := range manifest.All[*manifest.CronAutoscaler](p.Fleet.State.Set) {
+	for _, autoscaler := range manifest.All[*manifest.CronAutoscaler](l.fleet.State.Set) {
 		for _, rule := range autoscaler.Spec.Rules {
 			_, err := control.CronSchedule(rule)
 			if err == nil {

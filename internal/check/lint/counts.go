@@ -56,7 +56,7 @@ func isDeployment(w *resolve.Workload) bool {
 // federatedAutoscalers returns the FederatedHPAs by the workload that they scale.
 func (l *linter) federatedAutoscalers() map[manifest.Key]*manifest.Autoscaler {
 	byTarget := map[manifest.Key]*manifest.Autoscaler{}
-	for _, a := range manifest.All[*manifest.Autoscaler](l.prediction.Fleet.State.Set) {
+	for _, a := range manifest.All[*manifest.Autoscaler](l.fleet.State.Set) {
 		byTarget[a.Target()] = a
 	}
 	return byTarget
@@ -113,7 +113,7 @@ func (l *linter) scalesNothing(w *resolve.Workload) {
 	}
 	target := w.Template.Autoscaler.Target
 	isTarget := func(other *resolve.Workload) bool { return other.Key == target }
-	if l.prediction.Fleet.Object(target) == nil && !slices.ContainsFunc(l.prediction.Fleet.Workloads, isTarget) {
+	if l.fleet.Object(target) == nil && !slices.ContainsFunc(l.fleet.Workloads, isTarget) {
 		l.add(finding.SelectsNothing, w, w.Header.Source,
 			"it scales %s, which is not in the input. Check its scaleTargetRef", target)
 	}

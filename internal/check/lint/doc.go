@@ -8,5 +8,7 @@
 // is the rule, the object and a subject (key.go), so that a message can be reworded freely. AboutState gives the doubts
 // about a snapshot, which both sides of a change share and so are never compared.
 //
+// Files needs no prediction, and runs only the steps that hold for any fleet. Unusable gives what could not be read.
+//
 // Start reading at lint.go, which lists the steps in order. Each other file looks at one kind of thing.
 package lint

@@ -18,9 +18,10 @@ func Advisories(p *predict.Prediction) []result.Finding {
 }
 
 func lintAll(p *predict.Prediction) *linter {
-	l := &linter{prediction: p}
+	l := newLinter(p)
 	l.notices()
 	l.updates()
+	l.updatesInMembers()
 	l.clusters()
 	l.unmodelled()
 	l.policies()
@@ -50,9 +51,19 @@ func lintAll(p *predict.Prediction) *linter {
 	return l
 }
 
-// linter collects the advisories about one prediction.
+func newLinter(p *predict.Prediction) *linter {
+	return &linter{fleet: p.Fleet, prediction: p, knowsClusters: true}
+}
+
+// linter collects the advisories about one input.
 type linter struct {
+	fleet *resolve.Fleet
+	// prediction is nil if the files are judged alone. Only the steps that Files lists may run then.
 	prediction *predict.Prediction
+	// knowsClusters is true if a cluster that is not in the input does not exist.
+	knowsClusters bool
+	// uncovered has the workloads whose policy may well be somewhere else than in the input.
+	uncovered  map[*resolve.Workload]bool
 	advisories []advisory
 	// suggestions caches SuggestCluster, since many policies may repeat one misspelt name.
 	suggestions map[string]string

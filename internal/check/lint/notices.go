@@ -12,7 +12,7 @@ import (
 // notices reports what the reader of the manifests noticed.
 func (l *linter) notices() {
 	applied := sync.OnceValue(l.appliedFiles)
-	for _, n := range l.prediction.Fleet.State.Set.Notices {
+	for _, n := range l.fleet.State.Set.Notices {
 		object := objectName(n.Object)
 		switch n.Kind {
 		case manifest.UnknownField:
@@ -40,7 +40,7 @@ func (l *linter) notices() {
 // appliedFiles returns the files with an object that is being applied, and not merely stored.
 func (l *linter) appliedFiles() map[string]bool {
 	files := map[string]bool{}
-	for _, o := range l.prediction.Fleet.State.Set.Objects {
+	for _, o := range l.fleet.State.Set.Objects {
 		if !o.Head().Stored {
 			files[o.Head().File] = true
 		}

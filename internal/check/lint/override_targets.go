@@ -15,7 +15,7 @@ import (
 
 // idleTarget leaves a name that no cluster has to unknown-cluster.
 func (l *linter) idleTarget(o *manifest.Override, target *policyv1.ClusterAffinity) {
-	fleet := l.prediction.Fleet
+	fleet := l.fleet
 	isUnknown := func(name string) bool { return fleet.Cluster(name) == nil || fleet.Cluster(name).View.Missing }
 	if target == nil || slices.ContainsFunc(target.ClusterNames, isUnknown) || len(fleet.Scheduler.Match(target)) > 0 {
 		return
@@ -52,7 +52,7 @@ func (l *linter) labelsOfClusters(target *policyv1.ClusterAffinity) string {
 	}
 	for _, name := range slices.Sorted(maps.Keys(target.LabelSelector.MatchLabels)) {
 		values := map[string]bool{}
-		for _, c := range manifest.All[*manifest.Cluster](l.prediction.Fleet.State.Set) {
+		for _, c := range manifest.All[*manifest.Cluster](l.fleet.State.Set) {
 			if value, labelled := c.Labels[name]; labelled {
 				values[value] = true
 			}

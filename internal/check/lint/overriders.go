@@ -31,7 +31,7 @@ func (l *linter) idleOverriders(o *manifest.Override, s *selection) {
 		return
 	}
 	for _, rule := range o.Rules {
-		if !o.Stored {
+		if !o.Stored && l.knowsClusters {
 			l.idleTarget(o, rule.TargetCluster)
 		}
 		l.unreachedContainers(o, s, &rule.Overriders)
@@ -154,7 +154,7 @@ func (l *linter) mayBeAdded(name string) bool {
 		_, named := overrider.Value[name]
 		return named && overrider.Operator == policyv1.OverriderOpAdd
 	}
-	for _, o := range manifest.All[*manifest.Override](l.prediction.Fleet.State.Set) {
+	for _, o := range manifest.All[*manifest.Override](l.fleet.State.Set) {
 		for _, rule := range o.Rules {
 			metadata := slices.Concat(rule.Overriders.LabelsOverrider, rule.Overriders.AnnotationsOverrider)
 			if slices.ContainsFunc(rule.Overriders.Plaintext, patches) || slices.ContainsFunc(metadata, adds) {

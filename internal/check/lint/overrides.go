@@ -12,7 +12,7 @@ import (
 
 // overrides reports the clusters that override policies name in vain, and the patches that cannot be applied.
 func (l *linter) overrides() {
-	policies := manifest.All[*manifest.Override](l.prediction.Fleet.State.Set)
+	policies := manifest.All[*manifest.Override](l.fleet.State.Set)
 	if len(policies) == 0 {
 		return
 	}
@@ -23,32 +23,37 @@ func (l *linter) overrides() {
 			}
 		}
 	}
-	for _, w := range l.prediction.Fleet.Workloads {
+	if l.prediction == nil {
+		return
+	}
+	for _, w := range l.fleet.Workloads {
 		l.brokenOverrides(w)
 	}
 }
 
 // brokenOverrides reports each patch that fails in a cluster to which the workload can go.
 func (l *linter) brokenOverrides(w *resolve.Workload) {
-	p := l.prediction
 	var failures []*override.Failure
 	clustersOf := map[*override.Failure][]string{}
 	for _, cluster := range w.FeasibleClusters {
 		failure := w.Works.For(cluster).BrokenOverride
-		_, targeted := p.Targeted(w, cluster)
+		_, targeted := l.prediction.Targeted(w, cluster)
 		if failure == nil || !targeted {
 			continue
 		}
 		if clustersOf[failure] == nil {
 			failures = append(failures, failure)
 		}
-		clustersOf[failure] = append(clustersOf[failure], p.Fleet.Clusters[cluster].Name)
+		clustersOf[failure] = append(clustersOf[failure], l.fleet.Clusters[cluster].Name)
 	}
 	for _, failure := range failures {
-		clusters := clustersOf[failure]
-		// Only the patch library's error says which of a policy's patches failed.
-		s := about(failedPatch, failure.Policy.String(), failure.Err.Error(), strings.Join(clusters, ","))
-		l.addAbout(s, finding.BrokenOverride, w, failure.Policy.FieldSource("overrideRules"),
-			"it is neither created nor updated in %s: %v", result.Enumerate(clusters, "clusters"), failure)
+		l.brokenOverride(w, failure, clustersOf[failure])
 	}
+}
+
+func (l *linter) brokenOverride(w *resolve.Workload, failure *override.Failure, clusters []string) {
+	// Only the patch library's error says which of a policy's patches failed.
+	s := about(failedPatch, failure.Policy.String(), failure.Err.Error(), strings.Join(clusters, ","))
+	l.addAbout(s, finding.BrokenOverride, w, failure.Policy.FieldSource("overrideRules"),
+		"it is neither created nor updated in %s: %v", result.Enumerate(clusters, "clusters"), failure)
 }

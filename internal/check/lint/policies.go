@@ -17,7 +17,7 @@ import (
 
 // policies reports the fields of propagation policies that do nothing, and the clusters that they name in vain.
 func (l *linter) policies() {
-	for _, pp := range manifest.All[*manifest.Policy](l.prediction.Fleet.State.Set) {
+	for _, pp := range manifest.All[*manifest.Policy](l.fleet.State.Set) {
 		l.resourceSelectors(pp)
 		l.spreadConstraints(pp)
 		l.fallbackGroups(pp)
@@ -137,7 +137,7 @@ func (l *linter) replicaScheduling(pp *manifest.Policy) {
 
 // fieldsThatNeedEviction reports failover and timed tolerations in a control plane that never evicts.
 func (l *linter) fieldsThatNeedEviction(pp *manifest.Policy) {
-	missing := l.prediction.Options.Karmada.EvictionLacks()
+	missing := l.fleet.Config.Karmada.EvictionLacks()
 	if missing == "" {
 		return
 	}
@@ -156,7 +156,7 @@ func (l *linter) fieldsThatNeedEviction(pp *manifest.Policy) {
 
 func (l *linter) fieldsThatNeedGates(pp *manifest.Policy) {
 	needsGate := func(field string, gate karmadaconfig.Gate) {
-		if !l.prediction.Options.Karmada.On(gate) {
+		if !l.fleet.Config.Karmada.On(gate) {
 			l.ineffective(about(gateOff, field), pp, field, "%s does nothing without the feature gate %s", field, gate)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 
 // quotas reports the limits of federated quotas that nothing enforces.
 func (l *linter) quotas() {
-	enforced := l.prediction.Options.Karmada.On(karmadaconfig.FederatedQuota)
-	for _, quota := range manifest.All[*manifest.FederatedQuota](l.prediction.Fleet.State.Set) {
+	enforced := l.fleet.Config.Karmada.On(karmadaconfig.FederatedQuota)
+	for _, quota := range manifest.All[*manifest.FederatedQuota](l.fleet.State.Set) {
 		switch {
 		case enforced:
 			l.prefixedResources(quota)

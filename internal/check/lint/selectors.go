@@ -25,7 +25,7 @@ type selection struct {
 // selectors reports the resource selectors that just miss an object, and the overriders that change nothing.
 // A selector that is near nothing is left alone, since what it is for may not be in the input.
 func (l *linter) selectors() {
-	set := l.prediction.Fleet.State.Set
+	set := l.fleet.State.Set
 	if unsent := l.unsentTemplates(); len(unsent) > 0 {
 		var ofPolicies []*selection
 		for _, p := range manifest.All[*manifest.Policy](set) {
@@ -50,12 +50,12 @@ func (l *linter) selectors() {
 }
 
 // unsentTemplates returns the objects that no policy selects. Those with pods or a binding are left out, because
-// no-policy and orphaned name their nearest miss.
+// no-policy and orphaned name their nearest miss, unless they are uncovered.
 func (l *linter) unsentTemplates() []*manifest.Template {
-	fleet := l.prediction.Fleet
+	fleet := l.fleet
 	isWorkload := make(map[*manifest.Template]bool, len(fleet.Workloads))
 	for _, w := range fleet.Workloads {
-		isWorkload[w.Template] = true
+		isWorkload[w.Template] = !l.uncovered[w]
 	}
 	return slices.DeleteFunc(manifest.All[*manifest.Template](fleet.State.Set), func(t *manifest.Template) bool {
 		return isWorkload[t]
@@ -75,7 +75,7 @@ func (l *linter) match(selections []*selection) {
 			index.Add(position{s, i}, s.selectors[i:i+1])
 		}
 	}
-	for _, t := range manifest.All[*manifest.Template](l.prediction.Fleet.State.Set) {
+	for _, t := range manifest.All[*manifest.Template](l.fleet.State.Set) {
 		for _, found := range index.Find(&t.Header) {
 			s := found.Policy.selection
 			s.hit[found.Policy.index] = true
@@ -84,7 +84,7 @@ func (l *linter) match(selections []*selection) {
 			}
 		}
 	}
-	for _, w := range l.prediction.Fleet.Workloads {
+	for _, w := range l.fleet.Workloads {
 		if w.Template == nil { // its binding shows that it exists
 			for _, found := range index.Find(w.Header) {
 				found.Policy.selection.hit[found.Policy.index] = true
@@ -125,6 +125,6 @@ func (l *linter) wasMeant(s *selection, t *manifest.Template, slip claim.Slip) b
 	// Each namespace may have its own copy of a policy, with only some of their objects in the input.
 	twin := s.owner.Key
 	twin.Namespace = t.Namespace
-	hasTwin := twin != s.owner.Key && l.prediction.Fleet.Object(twin) != nil
+	hasTwin := twin != s.owner.Key && l.fleet.Object(twin) != nil
 	return !s.owner.Stored && !t.Stored && !hasTwin
 }

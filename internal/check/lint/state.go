@@ -14,7 +14,7 @@ const oldState = 24 * time.Hour
 
 // AboutState returns the doubts about a snapshot, which a base does not excuse. maxAge is 0 for no limit.
 func AboutState(p *predict.Prediction, maxAge time.Duration) []result.Finding {
-	l := &linter{prediction: p}
+	l := newLinter(p)
 	snapshots := manifest.All[*manifest.Snapshot](p.Fleet.State.Set)
 	for _, snapshot := range snapshots {
 		l.unlistedKinds(snapshot)

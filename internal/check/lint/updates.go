@@ -18,9 +18,9 @@ import (
 // invalidName is a cause of refused-update.
 const invalidName cause = "invalidName"
 
-// updates finds what goes wrong when an object is applied over a stored one, on the control plane or in a member.
+// updates finds what goes wrong when an object is applied to the control plane.
 func (l *linter) updates() {
-	for _, object := range l.prediction.Fleet.State.Set.Objects {
+	for _, object := range l.fleet.State.Set.Objects {
 		h := object.Head()
 		if h.Refused != nil {
 			l.refusedUpdate(h)
@@ -35,7 +35,11 @@ func (l *linter) updates() {
 			l.countReset(object.(*manifest.Template), stored)
 		}
 	}
-	for _, w := range l.prediction.Fleet.Workloads {
+}
+
+// updatesInMembers finds the updates that a member refuses.
+func (l *linter) updatesInMembers() {
+	for _, w := range l.fleet.Workloads {
 		l.refusedOverrides(w)
 		l.redividedCompletions(w)
 	}
@@ -89,7 +93,7 @@ func (l *linter) countReset(t, stored *manifest.Template) {
 
 // refusedOverrides reports the members in which a change of overrides alters an immutable field.
 func (l *linter) refusedOverrides(w *resolve.Workload) {
-	fleet := l.prediction.Fleet
+	fleet := l.fleet
 	var fields, clusters []string
 	for _, refusal := range fleet.RefusedAfterOverrides(w) {
 		if _, stays := l.prediction.Targeted(w, refusal.Cluster); stays {
@@ -147,7 +151,7 @@ func (l *linter) anyCompletionsChanges(w *resolve.Workload) []string {
 }
 
 func (l *linter) completionsChanges(w *resolve.Workload, o *policy.Outcome, tie policy.Tie) []string {
-	fleet := l.prediction.Fleet
+	fleet := l.fleet
 	var changes []string
 	for _, c := range fleet.RefusedCompletions(w, o, tie) {
 		changes = append(changes, fmt.Sprintf("from %d to %d in %s", c.From, c.To, fleet.Clusters[c.Cluster].Name))
@@ -160,7 +164,7 @@ func (l *linter) withoutOldRefusals(base *predict.Prediction) {
 	old := map[string]bool{}
 	for _, object := range base.Fleet.State.Set.Objects {
 		inBase := object.Head().Refused
-		inHead := l.prediction.Fleet.Object(object.Head().Key)
+		inHead := l.fleet.Object(object.Head().Key)
 		if inBase != nil && inHead != nil && inHead.Head().Refused != nil {
 			old[inHead.Head().String()] = manifest.Same(inHead.Head().Refused.Update, inBase.Update)
 		}
