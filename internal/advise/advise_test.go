@@ -137,9 +137,11 @@ func TestAdvise(t *testing.T) {
 			want: []string{"failed before; search exhaustive; mended false", "--allow-clusters large"},
 		},
 		{
-			name:     "a Duplicated workload keeps its clusters and its pods",
+			name:     "a Duplicated workload leaves only a cluster that cannot hold a copy",
 			workload: web(3, ""),
-			want:     []string{"failed before; search exhaustive; mended false", "--allow fewer-clusters"},
+			want: []string{
+				"failed before; search exhaustive; mended true", "passed map[]: exclude small: pods can lack room there",
+			},
 		},
 		{
 			name:       "an autoscaled workload gets no static weights",

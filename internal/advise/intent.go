@@ -99,11 +99,27 @@ func intentsOf(p *predict.Prediction, policies []*editablePolicy) map[manifest.K
 			return e.isChosen(cluster) || e.allowed.mayAdd(p.Fleet.Clusters[cluster])
 		}
 		for _, w := range e.workloads {
-			isSettled := p.Expected(w).Status == policy.Scheduled
-			intents[w.Key] = intent{footprintOf(p, w, mustLeave), i, mustLeave, mayUse, isSettled}
+			own := intent{policy: i, mustLeave: mustLeave, mayUse: mayUse}
+			own.isSettled = p.Expected(w).Status == policy.Scheduled
+			if w.Placement.Strategy == manifest.Duplicated && !noCopyFits(p, w) {
+				own.mustLeave = func(cluster policy.ClusterID) bool { return mustLeave(cluster) || p.Pending(w, cluster) > 0 }
+			}
+			own.footprint = footprintOf(p, w, own.mustLeave)
+			if noCopyFits(p, w) {
+				own.running = 0
+			}
+			intents[w.Key] = own
 		}
 	}
 	return intents
+}
+
+// noCopyFits reports whether a Duplicated workload has pods pending in each of its clusters. The number of pods that
+// it asks for cannot be had then, so dividing it takes away nothing that its author has.
+func noCopyFits(p *predict.Prediction, w *resolve.Workload) bool {
+	targets := p.Expected(w).Targets
+	fits := func(t policy.Target) bool { return p.Pending(w, t.Cluster) == 0 }
+	return w.Placement.Strategy == manifest.Duplicated && len(targets) > 0 && !slices.ContainsFunc(targets, fits)
 }
 
 // isChosen reports whether the policy's author lets workloads into a cluster. A list of static weights leaves out the

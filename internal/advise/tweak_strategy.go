@@ -20,6 +20,7 @@ func (e *editablePolicy) strategyTweaks(usable []policy.ClusterID) []tweak {
 		return nil
 	}
 	written := e.policy.Spec.Placement.Strategy()
+	hasCopy := func(w *resolve.Workload) bool { return !noCopyFits(e.prediction, w) }
 	var tweaks []tweak
 	add := func(cost int, kind tweakKind, strategy manifest.Strategy, weights []policy.Target) {
 		if strategy == written && strategy != manifest.StaticWeights {
@@ -27,7 +28,7 @@ func (e *editablePolicy) strategyTweaks(usable []policy.ClusterID) []tweak {
 		}
 		t := e.strategyTweak(cost, kind, strategy, weights)
 		switch {
-		case strategy == manifest.Duplicated || written == manifest.Duplicated:
+		case strategy == manifest.Duplicated || written == manifest.Duplicated && slices.ContainsFunc(divided, hasCopy):
 			t.needs = allowPodCount
 		case strategy == manifest.StaticWeights && written != manifest.StaticWeights && e.hasAutoscaled:
 			t.needs = allowPinAutoscaled

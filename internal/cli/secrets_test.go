@@ -62,7 +62,7 @@ func everyOutput(t *testing.T, files map[string]string) string {
 		"diff --base old":            "wide json markdown",
 		"explain Secret/login":       "wide json",
 		"render":                     "text json",
-		"advise --allow pod-count":   "wide json patch manifests",
+		"advise":                     "wide json patch manifests",
 		"rebalance":                  "wide json",
 		"whatif --fail-each cluster": "wide json",
 	} {
