@@ -127,7 +127,7 @@ func (j *judge) askInvariant(w *resolve.Workload, inv invariant) {
 }
 
 func (j *judge) reportCounterexample(q *witness.Query, inv invariant) {
-	message := inv.describe(j.answers[q].Outcome)
+	message := inv.describe(j.answers[q].Outcome) + j.answers[q].Condition(j.prediction)
 	if !j.holdsInEveryRun(q) {
 		message = "in some runs " + message
 	}

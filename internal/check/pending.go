@@ -65,7 +65,8 @@ func (j *judge) reportPending(w *resolve.Workload, questions []*witness.Query, u
 	}
 	switch {
 	case shown != nil:
-		f := j.add(finding.Pending, w.String(), w.Header.Source, j.describePending(shown))
+		message := j.describePending(shown) + j.answers[shown[0]].Condition(j.prediction)
+		f := j.add(finding.Pending, w.String(), w.Header.Source, message)
 		f.Trace = j.answers[shown[0]].Trace(j.prediction)
 		j.noteVictim(shown, questions)
 	case unmeasured != nil:

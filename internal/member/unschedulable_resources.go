@@ -105,13 +105,7 @@ func (l *load) minPlacedByShares(batch Batch, feasible []NodeInfo) int64 {
 
 // dominantShare returns the largest fraction that one pod takes of any free resource.
 func (l *load) dominantShare(class *PodClass) float64 {
-	var largest float64
-	for resource, amount := range class.Request {
-		if l.free[resource] > 0 {
-			largest = max(largest, float64(amount)/float64(l.free[resource]))
-		}
-	}
-	return largest
+	return class.Request.ShareOf(l.free)
 }
 
 // shareToFill returns the least sum of dominant shares that leaves every node too full for a class.

@@ -66,7 +66,7 @@ const (
 	// PartialRefresh is a Refresh that sees only part of a change.
 	PartialRefresh
 	Release
-	// Settle is Withdraw and Place until a cluster's pods are at rest, for an estimator that reads its nodes.
+	// Settle is Withdraw and Place until a cluster's pods are at rest.
 	// Only sampled runs have it.
 	Settle
 )
@@ -78,6 +78,9 @@ type Firing struct {
 	Workload *resolve.Workload
 	Outcome  *policy.Outcome
 	Cluster  policy.ClusterID
+	// Packing says how the pods were placed that a Refresh sees. StopsCount is true if it counts no node, as one is full.
+	Packing    Packing
+	StopsCount bool
 }
 
 // PathTo returns a shortest firing sequence from the start to a marking.

@@ -36,6 +36,10 @@ type Net struct {
 	// readers has, by cluster, the workloads that read its summary. It is set only if the scope defers unread
 	// refreshes.
 	readers map[policy.ClusterID][]*resolve.Workload
+	// reductions is by cluster, and has nil where summaries are kept whole.
+	reductions []*summaryReduction
+	// looksAtLastReader is the result of stopsAtLastReader.
+	looksAtLastReader bool
 	// decisions remembers the scheduler's outcomes for each workload and view.
 	decisions map[string][]*decision
 	// observe, if set, is told of each outcome that exploration comes across.
@@ -66,9 +70,11 @@ func (m *Model) build(s scope) *Net {
 		colours:   colours{distinct: s.forRuns},
 	}
 	n.addKarmada()
+	n.reductions = make([]*summaryReduction, count)
 	for id, detail := range s.details {
 		if detail != 0 {
 			n.addCluster(cmp.Or(s.only, m.Fleet.Clusters[id]))
+			n.reductions[id] = n.clusters[id].newSummaryReduction()
 		}
 	}
 	n.addPolicies()

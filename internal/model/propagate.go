@@ -15,6 +15,8 @@ type propagation struct {
 	*decision
 	// refreshes is for the timing in which summaries refresh as part of Propagate.
 	refreshes []refresh
+	// onlyLooks is true of a mode that shows the outcome, and leaves the workload waiting and the clusters as they are.
+	onlyLooks bool
 }
 
 // decision is one outcome of a workload, with what it does to the clusters of this net.
@@ -30,6 +32,7 @@ type decision struct {
 
 // addPolicies adds a subnet with one Propagate for each policy that has a waiting workload.
 func (n *Net) addPolicies() {
+	n.looksAtLastReader = n.stopsAtLastReader()
 	var policies []*manifest.Policy
 	claimed := map[*manifest.Policy][]*resolve.Workload{}
 	for _, class := range n.scope.waiting {
@@ -93,8 +96,15 @@ func (n *Net) propagations(m *net.Marking, w *resolve.Workload, offer func(propa
 	if !ready {
 		return
 	}
+	onlyLooks := n.looksAtLastReader && seen.refreshes == nil && n.isLastReader(m, w)
 	for _, d := range n.decisionsFor(w, seen.view) {
-		offer(n.propagationOf(m, d, seen.refreshes))
+		if !onlyLooks {
+			offer(n.propagationOf(m, d, seen.refreshes))
+		} else if !d.observed {
+			d.observed = true
+			look := &decision{workload: w, outcome: d.outcome, incomplete: d.incomplete}
+			offer(propagation{decision: look, onlyLooks: true})
+		}
 	}
 }
 
@@ -157,16 +167,16 @@ func (n *Net) decide(w *resolve.Workload, o *policy.Outcome) *decision {
 // propagationOf adds to a decision the refreshes of the summaries that see it at once.
 func (n *Net) propagationOf(m *net.Marking, d *decision, refreshes []refresh) propagation {
 	if n.scope.refreshes != Settled {
-		return propagation{d, refreshes}
+		return propagation{decision: d, refreshes: refreshes}
 	}
 	refreshes = slices.Clip(refreshes)
 	for _, change := range d.changes {
 		c := n.clusters[change.Cluster]
 		if n.has(c.id, WithSummary) && !c.lags() && !c.cluster.Silent {
 			from := n.summary[c.id].Only(m)
-			to := n.colourOfSummary(change.Deduct(n.summaryValues.Value(from)))
+			to := n.colourOfSummary(n.reductions[c.id].reduce(change.Deduct(n.summaryValues.Value(from))))
 			refreshes = append(refreshes, refresh{cluster: c.id, from: from, to: to})
 		}
 	}
-	return propagation{d, refreshes}
+	return propagation{decision: d, refreshes: refreshes}
 }

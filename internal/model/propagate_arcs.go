@@ -95,7 +95,9 @@ func (n *Net) where(clusters []policy.ClusterID, test func(*clusterSubnet) bool)
 }
 
 func takeWorkload(p propagation, flow net.Flow[workloadColour]) {
-	flow.Add(colourOfWorkload(p.workload), 1)
+	if !p.onlyLooks {
+		flow.Add(colourOfWorkload(p.workload), 1)
+	}
 }
 
 func (n *Net) takeOldBinding(p propagation, flow net.Flow[bindingColour]) {

@@ -25,7 +25,7 @@ func (c *clusterSubnet) newRefresh() *net.Transition[refresh] {
 		Name:       "Refresh",
 		Modes:      c.refreshes,
 		Incomplete: refresh.isIncomplete,
-		Guard:      func(_ *net.Marking, mode refresh) bool { return mode.from != mode.to },
+		Guard:      func(_ *net.Marking, mode refresh) bool { return mode.from != mode.to || n.reductions[c.id] != nil },
 		GuardText:  "the summary changes",
 		Arcs: []net.Arc[refresh]{
 			net.Take(net.One(n.unseen[c.id]), "all", func(mode refresh, flow net.Flow[changeColour]) {
@@ -103,6 +103,6 @@ func (c *clusterSubnet) refreshSeeing(m *net.Marking, seen []changeCount, partia
 		summary.Nodes, certain = c.cluster.Regrade(c.nodeKinds(m))
 		mode.incomplete = !certain
 	}
-	mode.to = n.colourOfSummary(summary)
+	mode.to = n.colourOfSummary(n.reductions[c.id].reduce(summary))
 	return mode
 }

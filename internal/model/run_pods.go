@@ -27,11 +27,7 @@ func (r Run) Settle(cluster policy.ClusterID) {
 // SettleInOrder withdraws a cluster's surplus pods, and then places its pending ones in some order.
 func (r Run) SettleInOrder(cluster policy.ClusterID, compare func(a, b resolve.PodID) int) {
 	c := r.net.clusters[cluster]
-	for c.hasSurplus(r.tokens) {
-		for _, p := range podsIn(r.net.leaving[cluster], r.tokens) {
-			fire(r, c.withdraw, c.withdrawAsReplicaSet(r.tokens, p.Pod, p.Count))
-		}
-	}
+	r.withdrawAll(c)
 	pods := r.Pending(cluster)
 	for len(pods) > 0 {
 		slices.SortStableFunc(pods, func(a, b resolve.PodCount) int { return compare(a.Pod, b.Pod) })
@@ -40,6 +36,14 @@ func (r Run) SettleInOrder(cluster policy.ClusterID, compare func(a, b resolve.P
 		}
 		// A pod with rules about other pods gets another try, now that those have their nodes.
 		pods = slices.DeleteFunc(r.Pending(cluster), func(p resolve.PodCount) bool { return c.classOf(p.Pod).Rules == nil })
+	}
+}
+
+func (r Run) withdrawAll(c *clusterSubnet) {
+	for c.hasSurplus(r.tokens) {
+		for _, p := range podsIn(r.net.leaving[c.id], r.tokens) {
+			fire(r, c.withdraw, c.withdrawAsReplicaSet(r.tokens, p.Pod, p.Count))
+		}
 	}
 }
 

@@ -11,6 +11,8 @@ type EstimateRanges struct {
 	// The clusters cannot all be low at once: together their estimates fall short of Start by at most MaxTotalDrop.
 	Start        []int32
 	MaxTotalDrop int64
+	// Closely, if set, asks for the arguments that cost more. It marks the slots whose shares are worth the dearest.
+	Closely []bool
 }
 
 // ReplicaRange is the fewest and most replicas in one cluster.

@@ -71,6 +71,9 @@ func (b *boundsPass) boundAggregatedAbove(
 		if oneClusterSuffices && p.kept == 0 && p.highWeight < leastTopWeight {
 			continue
 		}
+		if b.looksCloselyAt(p) && b.oneRivalTakesAll(p, amount) {
+			continue
+		}
 		ahead, weightAhead := b.lowQueue.ahead(order.bestKey(p))
 		if weightAhead >= int64(amount) {
 			continue

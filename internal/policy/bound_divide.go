@@ -240,6 +240,9 @@ func (b *boundsPass) boundWeighted(parties []rangeParty, amount int32, leastTota
 			limit := b.mostSeatsAtProportion(proportion, amount, min(len(parties), b.maxSelected))
 			p.seats.Max = int32(min(float64(p.seats.Max), limit))
 		}
+		if b.estimates.Closely != nil && p.seats.Max > 0 {
+			p.seats.Max = b.mostSeatsAgainstRivals(parties, p, amount)
+		}
 		if p.selected == always {
 			p.seats.Min = b.highCompetitors.fewestSeats(p.atLow())
 		}

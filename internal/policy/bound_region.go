@@ -22,15 +22,21 @@ func (b *boundsPass) boundRegionSelection(list []rangeCandidate) certainty {
 	needsEveryRegion := len(atLow) == b.spread.region.MinGroups
 	sameScore := func(x, y *region) bool { return x.regionScore == y.regionScore }
 	choiceIsFixed := needsEveryRegion || slices.EqualFunc(atLow, atHigh, sameScore)
+	possible := chosen
+	if !choiceIsFixed {
+		possible = b.regionsThatCanBeChosen(list, atLow, atHigh)
+		choiceIsFixed = len(possible) == b.spread.region.MinGroups
+	}
 	for i := range list {
 		list[i].selected = never
 		list[i].affectsShares = !choiceIsFixed
 	}
 	if choiceIsFixed {
-		b.selectInChosenRegions(list, chosen, atLow, atHigh)
+		b.selectInChosenRegions(list, possible, atLow, atHigh)
 	} else {
-		b.selectInAnyRegion(list, atLow)
+		b.selectInAnyRegion(list, possible)
 	}
+	b.boundRoomOfRegions(list, possible)
 	return never
 }
 

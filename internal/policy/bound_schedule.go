@@ -41,6 +41,8 @@ type boundsPass struct {
 	maxSelected int
 	// minSelectedAvailable is the least that they have available together, or 0 where that is not known.
 	minSelectedAvailable int64
+	// regionFloors has the regions that can be chosen, lowest floor first. It is empty where that is not known.
+	regionFloors []regionFloor
 
 	// The rest is reused buffers, without which large fleets spend half their time collecting garbage.
 	subset                          []rangeCandidate
@@ -50,6 +52,8 @@ type boundsPass struct {
 	lowQueue, highQueue             weightQueue
 	lowRanking, highRanking         []candidate
 	lowCompetitors, highCompetitors competitors
+	rivals                          []rival
+	seatCosts                       []int64
 }
 
 var boundsPasses = sync.Pool{New: func() any { return &boundsPass{} }}
@@ -132,6 +136,7 @@ func (b *boundsPass) startAttempt(group affinityGroup) {
 	b.sharesVary = false
 	b.maxSelected = len(all)
 	b.minSelectedAvailable = 0
+	b.regionFloors = b.regionFloors[:0]
 }
 
 // attempt bounds the shares of the group being tried. It returns whether the group fails, and with what status.

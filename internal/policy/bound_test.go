@@ -13,12 +13,18 @@ func randomRanges(random *rand.Rand, slots int) policy.EstimateRanges {
 	ranges := policy.EstimateRanges{MaxTotalDrop: random.Int64N(40)}
 	size := 2 + random.Int32N(40)
 	width := 1 + random.Int32N(8)
+	if random.IntN(2) == 0 { // so that only the total drop keeps the estimates up
+		size, width = 2, size
+	}
 	for range slots {
 		low := random.Int32N(size)
 		high := low + random.Int32N(width)
 		ranges.Low = append(ranges.Low, low)
 		ranges.High = append(ranges.High, high)
 		ranges.Start = append(ranges.Start, low+random.Int32N(high-low+1))
+	}
+	if random.IntN(3) > 0 {
+		ranges.Closely = slices.Repeat([]bool{true}, slots)
 	}
 	return ranges
 }
@@ -67,7 +73,7 @@ func checkSensitivity(unit *policy.SchedulingUnit, sensitiveTo, high []int32, vi
 
 func TestBoundsHoldForEveryView(t *testing.T) {
 	const (
-		fleets       = 500
+		fleets       = 1000
 		viewsPerUnit = 40
 	)
 	ties := []policy.Tie{policy.FirstName, policy.LastName}

@@ -93,7 +93,7 @@ func (u *SchedulingUnit) scoreForDuplicated(clusters []candidate) regionScore {
 // scoreForDivided counts available replicas, from the best cluster on, up to the region's share of the workload.
 func (u *SchedulingUnit) scoreForDivided(clusters []candidate) regionScore {
 	minRegions := int64(u.spread.region.MinGroups)
-	share := (int64(u.Replicas) + minRegions - 1) / minRegions
+	share := u.shareOfRegion()
 	minCounted := max(minRegions, int64(u.spread.cluster.MinGroups))
 	var available, targets, counted int64
 	for i := range clusters {

@@ -4,7 +4,10 @@
 // count work and never time, so that a loaded machine gives the same bytes as an idle one.
 package budget
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // DefaultMarkings lets one search run for about a second.
 const DefaultMarkings = 1_000_000
@@ -13,8 +16,9 @@ const DefaultMarkings = 1_000_000
 type Budget struct {
 	// Markings limits the search of one component of the net. Beyond it, workloads get bounds.
 	Markings int
-	// LoadMarkings limits the first, larger search of a component, which also follows the pods of crowded clusters.
-	LoadMarkings int
+	// LoadMarkings limits a second, larger search of a component, which also follows the pods of crowded clusters.
+	// It starts only if the first had at most MarkingsBeforeLoads.
+	LoadMarkings, MarkingsBeforeLoads int
 	// ClustersPerMarking is how many clusters a marking may have and still count as one.
 	ClustersPerMarking float64
 	// SizeGuess says whether a search starts at all.
@@ -29,6 +33,9 @@ type Budget struct {
 	WideningPairs, MinWideningRounds, MaxWideningRounds int
 	// Narrowing takes over otherwise. It runs MinNarrowingRounds, and as many more as NarrowingPairs allows.
 	NarrowingPairs, MinNarrowingRounds, MaxNarrowingRounds int
+	// TighteningSteps limits the further rounds under resource models, and again those that ask whether a cluster can
+	// overflow. A step is one loss that one workload can meet. None starts unless MinTighteningRounds are allowed.
+	TighteningSteps, MinTighteningRounds int
 	// PodBatches is how many sizes of pod the bounds tell apart. Fewer make them wider.
 	PodBatches int
 
@@ -55,6 +62,9 @@ type Budget struct {
 
 	// Witness limits the search for runs that break a rule.
 	Witness Witness
+	// Runs are directed at the ends of ranges if at most TightWorkloads have bounds, and get one in TightPart of
+	// the runs that Witness allows.
+	TightWorkloads, TightPart int
 
 	// JointWorkloads and JointMarkings limit the search for how all the bindings of a scenario's step can end together.
 	JointWorkloads, JointMarkings int
@@ -106,6 +116,8 @@ type SizeGuess struct {
 	PerSensitiveWorkload float64
 	// SummaryExponent discounts the changes that a summary may have seen, since seldom do all reach it.
 	SummaryExponent float64
+	// FirstFitExponent takes its place for model nodes without Nodes, which also show the order of those changes.
+	FirstFitExponent float64
 	// NodeExponent discounts the arrangements of pods on nodes, since many do not fit.
 	NodeExponent float64
 }
@@ -130,12 +142,15 @@ func Default() Budget { return For(DefaultMarkings) }
 // For returns the budget in which one search may visit so many markings.
 func For(markings int) Budget {
 	return Budget{
-		Markings:           markings,
-		LoadMarkings:       markings / 8,
-		ClustersPerMarking: 6,
-		SizeGuess:          SizeGuess{PerSensitiveWorkload: 1.5, SummaryExponent: 0.8, NodeExponent: 0.75},
-		RemainderResults:   5000,
-		OrderedEvictions:   4,
+		Markings:            markings,
+		LoadMarkings:        markings / 8,
+		MarkingsBeforeLoads: int(16 * math.Sqrt(float64(markings))),
+		ClustersPerMarking:  6,
+		SizeGuess: SizeGuess{
+			PerSensitiveWorkload: 1.5, SummaryExponent: 0.8, FirstFitExponent: 1.1, NodeExponent: 0.75,
+		},
+		RemainderResults: 5000,
+		OrderedEvictions: 4,
 
 		WideningPairs:      150_000,
 		MinWideningRounds:  4,
@@ -144,6 +159,9 @@ func For(markings int) Budget {
 		MinNarrowingRounds: 2,
 		MaxNarrowingRounds: 16,
 		PodBatches:         64,
+
+		TighteningSteps:     100_000_000,
+		MinTighteningRounds: 32,
 
 		PlacementMarkings:     markings / 4,
 		MinPlacementShares:    4,
@@ -167,6 +185,9 @@ func For(markings int) Budget {
 			Markings:         markings / 8,
 			ShortenedFirings: 200,
 		},
+
+		TightWorkloads: 200,
+		TightPart:      20,
 
 		JointWorkloads:      10,
 		JointMarkings:       markings / 8,

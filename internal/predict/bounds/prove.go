@@ -43,6 +43,7 @@ func Prove(ctx context.Context, m *model.Model, uncertainty []*UsageUncertainty)
 	if rounds < limits.MinWideningRounds || !p.widen(ctx, open, rounds) {
 		p.narrow(ctx, open, min(limits.MinNarrowingRounds+limits.NarrowingPairs/pairs, limits.MaxNarrowingRounds))
 	}
+	p.tighten(ctx, open)
 	return p.table, ctx.Err()
 }
 

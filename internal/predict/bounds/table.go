@@ -64,6 +64,8 @@ type Table struct {
 	// uncertainty is by cluster, or nil.
 	uncertainty []*UsageUncertainty
 	possible    []PossibleOutcomes
+	// contest is set if the bounds have been tightened.
+	contest *contest
 }
 
 // Model returns the model that the table is about.

@@ -187,11 +187,16 @@ func mostPodsInAll(w *resolve.Workload, largestShare int64) int64 {
 	if !w.Works.FollowShares() || w.Placement.Strategy == manifest.Duplicated {
 		return most
 	}
+	return min(most, mostReplicas(w))
+}
+
+// mostReplicas bounds the sum of the shares of a workload that is divided.
+func mostReplicas(w *resolve.Workload) int64 {
 	var held int64
 	for _, t := range w.Spec.Targets {
 		held += int64(t.Replicas)
 	}
-	return min(most, max(held, int64(w.Spec.Replicas)))
+	return max(held, int64(w.Spec.Replicas))
 }
 
 // mergeBatches joins neighbours into batches of pods as large as either, so that the work for each workload does not

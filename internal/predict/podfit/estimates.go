@@ -32,6 +32,9 @@ func Estimate(ctx context.Context, table *bounds.Table) *Estimates {
 	parallel.Each(ctx, len(m.Fleet.Clusters), func(id int) {
 		e.unschedulable[id] = e.solver.bound(m.Fleet.Clusters[id], e.heaviest[id])
 	})
+	if table.Tightened() {
+		e.ruleOutOverflows(ctx)
+	}
 	return e
 }
 
@@ -55,7 +58,8 @@ func (e *Estimates) Refine(ctx context.Context, found *search.Result) *Estimates
 	limits := e.solver.limits
 	markings := limits.PlacementMarkings / max(limits.MinPlacementShares, len(atRisk))
 	parallel.Each(ctx, len(atRisk), func(i int) {
-		refined.unschedulable[atRisk[i].ID] = e.solver.most(ctx, atRisk[i], markings, loads[i]...)
+		id := atRisk[i].ID
+		refined.unschedulable[id] = e.solver.most(ctx, atRisk[i], markings, loads[i]...).within(e.unschedulable[id])
 	})
 	return refined
 }

@@ -34,8 +34,8 @@ type exploration struct {
 
 // Explore explores each component that is small enough.
 //
-// It first tries to follow the pods of the clusters that followsLoad picks, so as to learn which loads can occur
-// together. If that is too much, it follows only the summaries.
+// It follows the summaries and, if that is little work, also the pods of the clusters that followsLoad picks, so as to
+// learn which loads can occur together.
 func Explore(ctx context.Context, table *bounds.Table, followsLoad func(*resolve.Cluster) bool) *Result {
 	var open []*resolve.Workload
 	for _, w := range table.Model().Fleet.Workloads {
@@ -68,14 +68,19 @@ func Explore(ctx context.Context, table *bounds.Table, followsLoad func(*resolve
 
 func exploreOrSplit(ctx context.Context, table *bounds.Table, whole component) (explored []*exploration) {
 	limits := table.Model().Fleet.Config.Budget
-	if slices.ContainsFunc(whole.details, keepsLoad) {
-		if e := explore(ctx, table, whole, limits.LoadMarkings); e != nil {
-			return []*exploration{e}
-		}
-	}
+	// Following pods can only add markings, so the smaller searches say whether that is worth starting.
+	markings := 0
 	for _, smaller := range split(table, whole.open, func(*resolve.Cluster) bool { return false }) {
 		if e := explore(ctx, table, smaller, limits.Markings); e != nil {
 			explored = append(explored, e)
+			markings += e.graph.Markings()
+		} else {
+			markings += limits.Markings
+		}
+	}
+	if slices.ContainsFunc(whole.details, keepsLoad) && markings <= limits.MarkingsBeforeLoads {
+		if e := explore(ctx, table, whole, limits.LoadMarkings); e != nil {
+			return []*exploration{e}
 		}
 	}
 	return explored

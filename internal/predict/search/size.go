@@ -61,12 +61,15 @@ func (g *sizeGuess) markings() float64 {
 	m := g.table.Model()
 	size := g.subsets * g.orders
 	for id, detail := range g.component.details {
-		cluster := policy.ClusterID(id)
+		cluster, exponent := policy.ClusterID(id), g.constants.SummaryExponent
+		if c := m.Fleet.Clusters[id]; c.View.Models != nil && !c.Graded() {
+			exponent = g.constants.FirstFitExponent
+		}
 		if detail&model.WithSummary != 0 && m.Timing == model.Any {
-			size *= math.Pow(1+g.workloads[cluster], g.constants.SummaryExponent)
+			size *= math.Pow(1+g.workloads[cluster], exponent)
 		}
 		if detail&model.WithSummary != 0 && m.Timing == model.Partial {
-			size *= math.Pow(1+g.pods[cluster], g.constants.SummaryExponent)
+			size *= math.Pow(1+g.pods[cluster], exponent)
 		}
 		if detail&model.WithNodes != 0 {
 			nodes := len(m.Fleet.Clusters[cluster].Start.Nodes)

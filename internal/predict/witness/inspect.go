@@ -15,7 +15,11 @@ func (s *counterexampleSearch) inspect(ctx context.Context, run runResult, only 
 	if only != nil {
 		queries = s.byCluster[only]
 	}
-	loads := s.loadsOf(run, only)
+	s.answer(ctx, queries, run, s.loadsOf(run, only))
+}
+
+// answer tests some open queries against a run, which leaves some loads.
+func (s *counterexampleSearch) answer(ctx context.Context, queries []*openQuery, run runResult, loads []*resolve.Load) {
 	s.pending.Forget()
 	relevant := map[*resolve.Cluster][]model.Firing{}
 	for _, q := range queries {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/karmadapn/karmadapn/internal/model"
 	"github.com/karmadapn/karmadapn/internal/policy"
+	"github.com/karmadapn/karmadapn/internal/predict/directed"
 	"github.com/karmadapn/karmadapn/internal/resolve"
 )
 
@@ -30,11 +31,13 @@ func (r *recorder) schedule(w *resolve.Workload, choose model.Choice) {
 
 // try fires a Refresh or a Release if it can.
 func (r *recorder) try(f model.Firing) {
-	fire := r.run.Refresh
+	var fired bool
 	if f.Kind == model.Release {
-		fire = r.run.Release
+		fired = r.run.Release(f.Cluster)
+	} else {
+		f, fired = r.run.RefreshPacked(f.Cluster, f.Packing)
 	}
-	if fire(f.Cluster) {
+	if fired {
 		r.firings = append(r.firings, f)
 	}
 }
@@ -127,20 +130,11 @@ func (s *counterexampleSearch) randomOrder(q Query) []*resolve.Workload {
 		switch {
 		case w == q.Workload:
 			return 1
-		case onlyFreesRoom(w):
+		case directed.OnlyFreesRoom(w):
 			return 2
 		}
 		return 0
 	}
 	slices.SortStableFunc(workloads, func(x, y *resolve.Workload) int { return lateness(x) - lateness(y) })
 	return workloads
-}
-
-func onlyFreesRoom(w *resolve.Workload) bool {
-	if w.Existing == nil {
-		return false
-	}
-	changes := w.PodChanges(w.InitialOutcomes[0])
-	adds := func(c resolve.PodChange) bool { return c.AsCounted().Add > 0 }
-	return len(changes) > 0 && !slices.ContainsFunc(changes, adds)
 }

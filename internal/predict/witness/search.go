@@ -2,7 +2,6 @@ package witness
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -11,6 +10,7 @@ import (
 	"github.com/karmadapn/karmadapn/internal/model"
 	"github.com/karmadapn/karmadapn/internal/policy"
 	"github.com/karmadapn/karmadapn/internal/predict"
+	"github.com/karmadapn/karmadapn/internal/predict/directed"
 	"github.com/karmadapn/karmadapn/internal/predict/podfit"
 	"github.com/karmadapn/karmadapn/internal/resolve"
 )
@@ -37,9 +37,6 @@ type counterexampleSearch struct {
 	runsLeft, replaysLeft int
 }
 
-// pairsPerWorkload is what scheduling a workload costs besides its clusters, counted in clusters.
-const pairsPerWorkload = 4
-
 func newCounterexampleSearch(p *predict.Prediction, open []*openQuery, failed bool) *counterexampleSearch {
 	stages, limits := p.Stages(), p.Options.Budget.Witness
 	s := &counterexampleSearch{
@@ -59,11 +56,7 @@ func newCounterexampleSearch(p *predict.Prediction, open []*openQuery, failed bo
 			s.byCluster[q.Cluster] = append(s.byCluster[q.Cluster], q)
 		}
 	}
-	pairs := 1
-	for _, w := range s.movers {
-		pairs += pairsPerWorkload + len(w.FeasibleClusters)
-	}
-	s.runsLeft = int(min(limits.Runs, limits.Work/math.Pow(float64(pairs), limits.WorkExponent)))
+	s.runsLeft = directed.RunsWithin(limits, p.Fleet, s.movers)
 	s.replaysLeft = s.runsLeft
 	s.net = sync.OnceValue(func() *model.Net {
 		return stages.Bounds.Model().ForRuns(s.movers, stages.Bounds.SensitiveTo)
@@ -88,14 +81,34 @@ func (s *counterexampleSearch) run(ctx context.Context) {
 	if !slices.ContainsFunc(s.movers, varies) {
 		return
 	}
-	for s.runsLeft > 0 && len(s.open) > 0 && ctx.Err() == nil {
+	// Random runs come first, as they find the likelier counterexamples.
+	all := s.runsLeft
+	s.tryRandomRuns(ctx, all-all/firstRandomPart)
+	s.tryDirectedRuns(ctx, all/firstRandomPart)
+	s.tryRandomRuns(ctx, 0)
+}
+
+// firstRandomPart is the part of the runs that are random and come before the directed ones. As many come after.
+const firstRandomPart = 6
+
+func (s *counterexampleSearch) tryRandomRuns(ctx context.Context, keep int) {
+	for s.mayRun(ctx, keep) {
 		q := s.open[s.random.IntN(len(s.open))]
 		s.inspect(ctx, s.randomRun(q.Query), nil)
-		if s.failed {
-			s.runsLeft -= s.limits.CostOnceFailed
-		} else {
-			s.runsLeft--
-		}
+		s.countRun()
+	}
+}
+
+// mayRun reports whether another run is of use, and leaves so many for later.
+func (s *counterexampleSearch) mayRun(ctx context.Context, keep int) bool {
+	return s.runsLeft > keep && len(s.open) > 0 && ctx.Err() == nil
+}
+
+func (s *counterexampleSearch) countRun() {
+	if s.failed {
+		s.runsLeft -= s.limits.CostOnceFailed
+	} else {
+		s.runsLeft--
 	}
 }
 

@@ -37,6 +37,28 @@ func (c *Counterexample) Trace(p *predict.Prediction) []string {
 	return t.steps
 }
 
+// Condition returns a sentence to add to a message, about how members must place their pods for the run to happen.
+// It returns "" if kube-scheduler's default scores do.
+func (c *Counterexample) Condition(p *predict.Prediction) string {
+	var full []string
+	packed := false
+	for _, f := range c.Firings {
+		packed = packed || f.Packing != model.ByScore
+		if f.StopsCount {
+			full = append(full, p.Fleet.Clusters[f.Cluster].Name)
+		}
+	}
+	slices.Sort(full)
+	switch {
+	case full != nil:
+		return fmt.Sprintf(". This needs a node filled to its pod limit in %s, where Karmada then stops counting nodes",
+			result.Enumerate(slices.Compact(full), "clusters"))
+	case packed:
+		return ". This needs pods on the nodes that fall to a lower grade soonest"
+	}
+	return ""
+}
+
 type tracer struct {
 	prediction *predict.Prediction
 	steps      []string
