@@ -33,8 +33,10 @@ func (p *Prediction) Report(ctx context.Context) *result.Prediction {
 		Findings:      []result.Finding{},
 	}
 	down := p.DownClusters()
+	tight := p.tight(ctx)
 	parallel.Each(ctx, len(workloads), func(i int) {
 		report.Workloads[i] = p.Result(workloads[i])
+		report.Workloads[i].Tight = tight[i]
 		report.Workloads[i].Troubles = Troubles(workloads[i].Binding, down)
 	})
 	return report
@@ -54,6 +56,7 @@ func (p *Prediction) Result(w *resolve.Workload) result.Workload {
 		Status:      expected.Status.String(),
 		Message:     expected.Message,
 		Exact:       possible.Exact(),
+		Tight:       possible.Exact(),
 		Method:      string(possible.Method),
 		Varies:      CauseNames(p.Causes(w)),
 		CopiedWhole: w.CopiedWhole(),

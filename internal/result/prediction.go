@@ -47,6 +47,8 @@ type Workload struct {
 	// Method says how the outcomes were found: direct (calculated, since no order of events changes them),
 	// explored (by a search of the runs) or bounded (proven limits stand in for a search).
 	Method string `json:"method,omitempty"`
+	// Tight is true if a run is known for every Min and Max.
+	Tight bool `json:"tight"`
 	// Exact is true if Outcomes is fully known. Otherwise Min and Max are proven bounds.
 	Exact bool `json:"exact"`
 	// Varies has the causes of there being several outcomes: tie, order, refresh.
