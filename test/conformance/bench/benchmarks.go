@@ -21,6 +21,7 @@ var benchmarks = []benchmark{
 	{"small: the bundled example, and 12 competing workloads", small},
 	{"commands: check, explain and diff against predict", commands},
 	{"decided: 20 of 1,500 workloads change on 40 clusters that are 90% full", decided},
+	{"batches: check on 10 to 200 new workloads under default resource models", batches},
 	{"member: 5,000 nodes and 20,000 pods, with pod rules, priorities and rollouts", largeMember},
 	{"sweep: each cluster of the 2,000-workload fleet fails", sweep},
 	{"advice: rebalance and advise", advice},
