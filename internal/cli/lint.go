@@ -59,7 +59,7 @@ func (c *lintCommand) run(ctx context.Context) error {
 		return err
 	}
 	if verdict.Verdict == result.Invalid {
-		return badInputError(verdict)
+		return c.badInput(verdict)
 	}
 	return statusOf(verdict.Verdict)
 }
@@ -120,8 +120,13 @@ func lintAssumptions(fleet *resolve.Fleet, rules *check.RuleSet) []string {
 	return []string{fleet.Config.Karmada.Describe(), unjudged + "; check does that, with the state that snapshot saves"}
 }
 
-// badInputError counts the problems that the report has listed, and names the ways out.
-func badInputError(verdict *result.Check) error {
+// badInput counts the problems that the report has listed, and names the ways out.
+func (c *lintCommand) badInput(verdict *result.Check) error {
+	if !c.out.isText() { // the report most likely goes to a file, and a job's log should show a cause
+		first := verdict.Findings[0]
+		at := manifest.Source{File: first.File, Line: first.Line}
+		c.in.notice("%v", manifest.Problem{Source: at, Object: first.Object, Cause: first.Message})
+	}
 	count := 0
 	for _, f := range verdict.Findings {
 		if finding.Rule(f.Rule) == finding.BadInput {
