@@ -5,12 +5,13 @@ ACTIONLINT_VERSION := v1.7.12
 ACTIONLINT := $(CURDIR)/.tools/actionlint-$(ACTIONLINT_VERSION)/actionlint
 MODULES := . test/conformance test/browser
 SERVERS := $(CURDIR)/.tools/servers
+RENDERERS := $(CURDIR)/.tools/renderers
 KARMADA := $(CURDIR)/.tools/karmada
 CASES ?= 20000
 # karmadapn loads no kustomize plugins, and with cgo their support adds a third to its size.
 TAGS := kustomize_disable_go_plugin_support
 
-.PHONY: build test lint lint-action conformance e2e browser bench dist
+.PHONY: build test lint lint-action conformance rendering e2e browser bench dist
 
 build:
 	CGO_ENABLED=0 go build -tags $(TAGS) -trimpath -o bin/karmadapn ./cmd/karmadapn
@@ -41,14 +42,22 @@ lint: $(LINT) lint-action
 conformance:
 	cd test/conformance && go test -v -timeout 2h . -cases $(CASES)
 
-# The file is named after the packages, so a change to them installs again.
+# Each file is named after its packages, so a change to them installs again.
+installed = installed-$(shell echo $(1) | tr ' =' '_-')
 SERVER_PACKAGES := etcd=3.4.16 kubernetes-server=1.34.3 kubernetes-client=1.34.3
-SERVERS_INSTALLED := $(SERVERS)/installed-$(shell echo $(SERVER_PACKAGES) | tr ' =' '_-')
+SERVERS_INSTALLED := $(SERVERS)/$(call installed,$(SERVER_PACKAGES))
+RENDERER_PACKAGES := kubernetes-helm=4.2.0 kustomize=5.8.1
+RENDERERS_INSTALLED := $(RENDERERS)/$(call installed,$(RENDERER_PACKAGES))
 
-$(SERVERS_INSTALLED):
-	@command -v micromamba >/dev/null || { echo "make e2e needs micromamba, to install etcd and Kubernetes from conda-forge"; exit 1; }
-	micromamba $(if $(wildcard $(SERVERS)/conda-meta),install,create) -y -q -p $(SERVERS) -c conda-forge $(SERVER_PACKAGES)
+$(SERVERS_INSTALLED): PACKAGES := $(SERVER_PACKAGES)
+$(RENDERERS_INSTALLED): PACKAGES := $(RENDERER_PACKAGES)
+$(SERVERS_INSTALLED) $(RENDERERS_INSTALLED):
+	@command -v micromamba >/dev/null || { echo "micromamba is needed, to install $(PACKAGES) from conda-forge"; exit 1; }
+	micromamba $(if $(wildcard $(@D)/conda-meta),install,create) -y -q -p $(@D) -c conda-forge $(PACKAGES)
 	touch $@
+
+rendering: $(RENDERERS_INSTALLED)
+	cd test/conformance && PATH="$(RENDERERS)/bin:$$PATH" go test -count 1 ./rendering
 
 e2e: $(SERVERS_INSTALLED)
 	cd test/conformance && go build -o $(KARMADA)/ tool && PATH="$(SERVERS)/bin:$$PATH" go test -v -count 1 -timeout 3h ./e2e -karmada $(KARMADA) $(E2E)
