@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/karmadapn/karmadapn/internal/cli"
+	_ "github.com/karmadapn/karmadapn/internal/common/startup"
 )
 
 func main() { os.Exit(cli.Main()) }

@@ -89,7 +89,7 @@ func (r *renderer) hideSecrets(cluster policy.ClusterID, objects []manifest.Fiel
 			h.hide(manifest.Dig(object, "metadata", "labels"), true)
 			r.note(cluster, "the values of %s are hidden; --show-secrets prints them", sources[i])
 		default:
-			h.hide(object, false)
+			h.hide(object, sources[i].SecretValues != nil) // an app can fill a Secret's value into any field
 			if h.found {
 				r.note(cluster, "a copy of a Secret's value in %s is hidden; --show-secrets prints it", sources[i])
 			}

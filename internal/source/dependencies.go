@@ -9,7 +9,8 @@ import (
 
 // AddDependency lists the files of a path that something has rendered, such as the chart of an Argo CD Application.
 // Those that the given paths do not hold count as part of what needs them.
-func (t *Tree) AddDependency(p Path, neededBy string) {
+// So do the charts among the others and, if what needs them alters their objects, the manifests and kustomizations.
+func (t *Tree) AddDependency(p Path, neededBy string, isAltered bool) {
 	info, err := os.Stat(p.Name)
 	if err != nil {
 		return
@@ -25,14 +26,17 @@ func (t *Tree) AddDependency(p Path, neededBy string) {
 	}
 	alreadyListed := len(t.Files)
 	w.walk(p.Name, Other, "")
+	isBuilt := map[*File]bool{}
 	for _, actual := range kustomize.Dependencies(p.Name, t.readFile) {
 		relative, _ := filepath.Rel(kustomize.Real(p.Name), actual) // both are absolute
-		w.addFile(filepath.Join(p.Name, relative), Other, "")
+		isBuilt[w.addFile(filepath.Join(p.Name, relative), Other, "")] = true
 	}
 	for i, f := range t.Files {
-		isInLooseChart := f.Chart != "" && !f.isClaimed && Within(t.absolute(f.Actual), t.absolute(p.Name))
-		if i >= alreadyListed || isInLooseChart {
+		isLoose := !f.isClaimed && (isBuilt[f] || Within(t.absolute(f.Actual), t.absolute(p.Name)))
+		isPatched := isAltered && isLoose && (f.Use == BuildInput || f.Use == Manifest) && !t.mayHaveApps(f.Actual)
+		if i >= alreadyListed || isLoose && f.Chart != "" || isPatched {
 			f.NeededBy = neededBy
+			f.IsAltered = f.IsAltered || isPatched
 		}
 	}
 }

@@ -37,6 +37,8 @@ type File struct {
 	Chart string
 	// NeededBy names what has this file rendered, if anything: an Argo CD Application, say, or a Jsonnet file.
 	NeededBy string
+	// IsAltered is true if its objects are read here, and NeededBy patches them.
+	IsAltered bool
 	// Text reads the file.
 	Text func() ([]byte, error)
 

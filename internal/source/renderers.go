@@ -41,7 +41,7 @@ func newRenderers(o Options) *renderers {
 		Read:  func(name string) ([]byte, error) { return ReadFile(name, o.MaxFileBytes) },
 		Check: o.CheckYAML,
 	}
-	charts := &helm.Renderer{Disk: disk, Cluster: o.Render.Cluster}
+	charts := &helm.Renderer{Disk: disk, Cluster: o.Render.Cluster, IsIgnored: o.Untracked}
 	if charts.Cluster == nil {
 		charts.Cluster = func() helm.Cluster { return helm.Cluster{} }
 	}

@@ -75,7 +75,24 @@ func (d *dependents) indexRenderers() map[string]string {
 func (d *dependents) renderedBy(h *manifest.Header) string { return d.renderers()[h.Kind+"/"+h.Name] }
 
 // Dependency is a path that an object has rendered, from the top of a repository.
-type Dependency struct{ Path, Object string }
+type Dependency struct {
+	Path, Object string
+	// IsAltered is true if the object patches what it finds there, so that the files alone do not say what is deployed.
+	IsAltered bool
+}
+
+// alteringFields are those by which Argo CD and Flux change the objects of a directory.
+var alteringFields = strings.Fields("kustomize plugin patches patchesStrategicMerge patchesJson6902 components postBuild")
+
+func alters(spec manifest.Fields) bool {
+	for key, value := range spec {
+		inner := append(manifest.Items(value), manifest.Dig(spec, key))
+		if slices.Contains(alteringFields, key) || slices.ContainsFunc(inner, alters) {
+			return true
+		}
+	}
+	return false
+}
 
 // Dependencies lists the directories and values files that are named by what is not rendered. They may be in another
 // repository; taking them to be in this one can only add doubt.
@@ -94,13 +111,15 @@ func Dependencies(set *manifest.Set) (all []Dependency) {
 	}
 	for _, object := range slices.Sorted(maps.Keys(specs)) {
 		for _, name := range pathsIn(specs[object], "") {
+			// The top of another repository says nothing about the files of this one.
+			isAltered := alters(specs[object]) && path.Join("/", name) != "/"
 			// What follows a parameter or a wildcard can be anything.
 			if i := strings.IndexAny(name, "{*"); i >= 0 {
 				name = path.Dir(name[:i] + "x")
 			}
 			name = path.Clean(strings.TrimPrefix(name, "/"))
 			if filepath.IsLocal(name) {
-				all = append(all, Dependency{name, object})
+				all = append(all, Dependency{name, object, isAltered})
 			}
 		}
 	}

@@ -66,8 +66,9 @@ func (a *accountant) stateOfFile(change source.Change, hasRenderer bool) fileSta
 		return s
 	}
 	objects, hasObjects := a.stateOfObjects(readings)
+	isRenderedOtherwise := f.IsAltered || f.Use == source.BuildInput && f.Chart != "" && f.NeededBy != ""
 	switch {
-	case f.Use == source.BuildInput && f.Chart != "" && f.NeededBy != "" && !isDocumentation(f.Name) && !sameData(change):
+	case isRenderedOtherwise && !isDocumentation(f.Name) && !sameData(change):
 		return unread(fmt.Sprintf("%s deploys from it, and that is not rendered", f.NeededBy), renderIt)
 	case hasObjects && objects.state != result.NoEffect:
 		return objects

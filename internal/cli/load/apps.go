@@ -3,6 +3,8 @@ package load
 import (
 	"cmp"
 	"context"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -27,11 +29,44 @@ func (c *Change) inBase(ctx context.Context, name string, ignored func(string) b
 	if known {
 		return located
 	}
-	// A base that is given by path may be another checkout of the repository.
-	if c.checkout == nil && len(c.basePaths) > 0 && repository.Root(repository.Absolute(name)) == repository.Absolute(name) {
-		return cmp.Or(repository.Root(repository.Absolute(c.basePaths[0].Name)), name)
+	if c.checkout != nil || len(c.basePaths) == 0 || len(c.headPaths) == 0 {
+		return name
+	}
+	headTop, baseTop := topsOf(c.headPaths[0].Name, c.basePaths[0].Name)
+	relative, inside := repository.Below(headTop, repository.Absolute(name))
+	if located = filepath.Join(baseTop, relative); inside && headTop != baseTop && Exists(located) {
+		return located
 	}
 	return name
+}
+
+// topsOf returns the tops of the two copies of a repository that hold a path and its base. Without git to say, they
+// are what is left of the paths without the end that they share: . and ../old for apps and ../old/apps.
+func topsOf(head, base string) (headTop, baseTop string) {
+	head, base = repository.Absolute(head), repository.Absolute(base)
+	headTop, baseTop = repository.Root(head), repository.Root(base)
+	if headTop != "" && baseTop != "" && headTop != baseTop {
+		return headTop, baseTop
+	}
+	above, baseAbove := head, base
+	for above != baseAbove && above != headTop && filepath.Base(above) == filepath.Base(baseAbove) {
+		above, baseAbove = filepath.Dir(above), filepath.Dir(baseAbove)
+	}
+	if sharedEntries(above, baseAbove) < 2 { // only the path itself was copied
+		return head, base
+	}
+	return above, baseAbove
+}
+
+// sharedEntries counts the names that two directories both have.
+func sharedEntries(a, b string) (count int) {
+	entries, _ := os.ReadDir(a) // one that cannot be listed shares nothing
+	for _, entry := range entries {
+		if Exists(filepath.Join(b, entry.Name())) {
+			count++
+		}
+	}
+	return count
 }
 
 // keepUnpruned gives the head the objects that leave the files, and that their controller does not delete.
@@ -74,6 +109,9 @@ func whyNotPruned(h *manifest.Header, app *source.App, now map[string]*source.Ap
 		}
 		isKept = strings.Contains(h.Annotations["argocd.argoproj.io/sync-options"], option) ||
 			stays == nil && h.Annotations["helm.sh/resource-policy"] == "keep"
+		if stays == nil && h.Kind == "CustomResourceDefinition" {
+			return "deleting an Application leaves its CRDs"
+		}
 	case "Kustomization":
 		isKept = h.Annotations[fluxKey] == "disabled" || h.Labels[fluxKey] == "disabled"
 	default:

@@ -221,27 +221,51 @@ func (c *Change) addCheckoutGaps(head *source.Tree) {
 
 // addDependencies lists, on both sides, the files that the head's Argo CD and Flux objects deploy from.
 func (c *Change) addDependencies(ctx context.Context, base, head *source.Tree) error {
-	seen := map[string]bool{}
+	seen := map[coverage.Dependency]bool{}
 	for _, d := range coverage.Dependencies(c.Sides.Head) {
-		if c.checkout == nil || seen[d.Path] {
+		key := coverage.Dependency{Path: d.Path, IsAltered: d.IsAltered}
+		if seen[key] {
 			continue
 		}
-		seen[d.Path] = true
-		if err := c.addDependency(ctx, base, head, c.checkout.FromTop(d.Path), d.Object); err != nil {
-			return err
+		seen[key] = true
+		for _, top := range c.possibleTops() {
+			needed := coverage.Dependency{Path: filepath.Join(top, d.Path), Object: d.Object, IsAltered: d.IsAltered}
+			if err := c.addDependency(ctx, base, head, needed); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// addDependency lists, on both sides, a path of the repository that something unrendered needs.
-func (c *Change) addDependency(ctx context.Context, base, head *source.Tree, name, neededBy string) error {
-	if err := c.checkout.Add(ctx, c.checkout.FromTop(".")); err != nil {
-		return err
+// possibleTops returns the directories from which an app's paths may count. Only git knows which one it is.
+func (c *Change) possibleTops() []string {
+	if c.checkout != nil {
+		return []string{c.checkout.FromTop(".")}
 	}
-	located, _ := c.checkout.Locate(name)
-	head.AddDependency(source.Path{Name: name}, neededBy)
-	base.AddDependency(source.Path{Name: located, Origin: name}, neededBy)
+	tops := []string{"."}
+	for _, p := range c.headPaths {
+		tops = append(tops, p.Name)
+	}
+	return slices.Compact(tops)
+}
+
+// addDependency lists, on both sides, a path in the working tree that something unrendered needs.
+func (c *Change) addDependency(ctx context.Context, base, head *source.Tree, d coverage.Dependency) error {
+	if c.checkout != nil {
+		if err := c.checkout.Add(ctx, c.checkout.FromTop(".")); err != nil {
+			return err
+		}
+	}
+	before := source.Path{Name: c.inBase(ctx, d.Path, nil)}
+	if before.Name == d.Path { // the base says nothing of it
+		return nil
+	}
+	if c.checkout != nil {
+		before.Origin = d.Path
+	}
+	head.AddDependency(source.Path{Name: d.Path}, d.Object, d.IsAltered)
+	base.AddDependency(before, d.Object, d.IsAltered)
 	return nil
 }
 

@@ -32,7 +32,8 @@ func (c *Change) addImports(ctx context.Context, base, head *source.Tree, ignore
 			if !c.isElsewhereInRepository(imported) || ignored != nil && ignored(imported) {
 				continue
 			}
-			if err := c.addDependency(ctx, base, head, imported, program.Name); err != nil {
+			needed := coverage.Dependency{Path: imported, Object: program.Name}
+			if err := c.addDependency(ctx, base, head, needed); err != nil {
 				return err
 			}
 		}

@@ -114,9 +114,13 @@ func (c *Change) withFormerNames(ctx context.Context, reserved []string) []strin
 	return all
 }
 
-// formerName returns what the base calls a path that the change renames, or "".
+// formerName returns what the base calls a path, or "" if that is the same.
 func (c *Change) formerName(ctx context.Context, name string) string {
-	if c.checkout == nil || !Exists(name) || !c.checkout.IsNew(ctx, name) {
+	if c.checkout == nil {
+		located, _, _ := c.before(ctx, name) // only git can fail
+		return located
+	}
+	if !Exists(name) || !c.checkout.IsNew(ctx, name) {
 		return ""
 	}
 	former, _, _ := c.checkout.FormerName(ctx, name) // if git fails, the old files count as deleted manifests

@@ -16,23 +16,28 @@ type argoDirectory struct {
 	Include string `json:"include"`
 	Exclude string `json:"exclude"`
 	Jsonnet any    `json:"jsonnet"`
+	// DisableExtensionFilter makes a manifest of every file, whatever its name ends in.
+	DisableExtensionFilter bool `json:"disableExtensionFilter"`
 }
 
 // listDirectory adds the plain manifests of a directory to the app.
 func (r argoRenderer) listDirectory(source argoSource, dir string) {
 	options := cmp.Or(source.Directory, &argoDirectory{})
-	var jsonnet []string
+	var jsonnet, libraries []string
 	for _, path := range built.FilesBelow(dir) {
 		relative, _ := filepath.Rel(dir, path) // it was found there
 		relative = filepath.ToSlash(relative)
 		isLeftOut := options.Exclude != "" && globMatches(options.Exclude, relative) ||
-			options.Include != "" && !globMatches(options.Include, relative)
+			options.Include != "" && !globMatches(options.Include, relative) ||
+			!options.Recurse && strings.Contains(relative, "/")
 		switch {
 		case r.Skips(path):
-		case strings.HasSuffix(path, ".libsonnet") || strings.HasSuffix(path, ".jsonnet") && !isLeftOut:
+		case strings.HasSuffix(path, ".libsonnet"):
+			libraries = append(libraries, path)
+		case strings.HasSuffix(path, ".jsonnet") && !isLeftOut:
 			jsonnet = append(jsonnet, path)
-		case !isManifestName(path):
-		case isLeftOut || !options.Recurse && strings.Contains(relative, "/"):
+		case !isManifestName(path) && !options.DisableExtensionFilter:
+		case isLeftOut:
 			r.app.Passed = append(r.app.Passed, path)
 		default:
 			text, _ := r.read(r.app, path) // the reader reports a file that it cannot read
@@ -43,7 +48,7 @@ func (r argoRenderer) listDirectory(source argoSource, dir string) {
 	}
 	if jsonnet != nil {
 		cause := built.Unavailablef("it has Jsonnet files, which are not run. Render them, and give the result with -f")
-		r.app.fail(cause, options.Jsonnet, r.ContentsOf(jsonnet))
+		r.app.fail(cause, options.Jsonnet, r.ContentsOf(jsonnet), r.ContentsOf(libraries))
 	}
 }
 

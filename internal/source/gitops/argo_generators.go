@@ -101,6 +101,9 @@ func (g generation) matrix(generators []map[string]any) (all []parameterSet, err
 			return nil, err
 		}
 		for _, parameters := range seconds {
+			if key := clashBetween(first, parameters); key != "" && !g.spec.GoTemplate {
+				return nil, fmt.Errorf("the generators of a matrix give %s different values", key)
+			}
 			all = append(all, helm.Merge(parameters, first))
 		}
 		if len(all) > maxApps {
@@ -110,20 +113,37 @@ func (g generation) matrix(generators []map[string]any) (all []parameterSet, err
 	return all, nil
 }
 
-// fillGenerator fills parameters into a generator. A git generator's values wait for its own parameters.
+// clashBetween returns a key that has another value in each of two sets, or "".
+func clashBetween(a, b parameterSet) string {
+	for _, key := range slices.Sorted(maps.Keys(a)) {
+		if other, isShared := b[key]; isShared && fmt.Sprint(other) != fmt.Sprint(a[key]) {
+			return key
+		}
+	}
+	return ""
+}
+
+// fillGenerator fills parameters into a generator. Those of a git generator's values that need its own parameters wait.
 func (g generation) fillGenerator(fields map[string]any, parameters parameterSet) (map[string]any, error) {
 	fields = helm.Merge(nil, fields) // a copy
 	git, _ := fields["git"].(map[string]any)
-	values, hasValues := git["values"]
+	values, hasValues := git["values"].(map[string]any)
 	delete(git, "values")
 	filled, err := g.fill(fields, parameters)
 	if err != nil {
 		return nil, err
 	}
 	fields = filled.(map[string]any)
-	if hasValues {
-		fields["git"].(map[string]any)["values"] = values
+	if !hasValues {
+		return fields, nil
 	}
+	g.spec = &applicationSet{GoTemplate: g.spec.GoTemplate, GoTemplateOptions: []string{"missingkey=error"}}
+	for key, value := range values {
+		if filled, err := g.fill(value, parameters); err == nil {
+			values[key] = filled
+		}
+	}
+	fields["git"].(map[string]any)["values"] = values
 	return fields, nil
 }
 

@@ -34,13 +34,15 @@ func (g generation) git(options *gitGenerator) (all []parameterSet, err error) {
 		return nil, err
 	}
 	g.set.noteRevision(options.Revision)
-	dirs, files := g.listRepository(top)
-	for _, dir := range dirs {
+	if _, isListed := g.listings[top]; !isListed {
+		g.listings[top] = listRepository(top)
+	}
+	for _, dir := range g.listings[top].dirs {
 		if picked(options.Directories, dir, matchesDirectory) {
 			all = append(all, g.pathParameters(options, dir, ""))
 		}
 	}
-	for _, file := range files {
+	for _, file := range g.listings[top].files {
 		if len(options.Directories) > 0 || !picked(options.Files, file, matchesFile) {
 			continue
 		}
@@ -60,8 +62,11 @@ func (g generation) git(options *gitGenerator) (all []parameterSet, err error) {
 	return all, nil
 }
 
-// listRepository returns the paths in a repository, from its top. Argo CD passes over hidden directories.
-func (g generation) listRepository(top string) (dirs, files []string) {
+// listing has the paths in a repository, from its top. Argo CD passes over hidden directories.
+type listing struct{ dirs, files []string }
+
+func listRepository(top string) listing {
+	var dirs, files []string
 	_ = fs.WalkDir(os.DirFS(top), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || name == ".": // what cannot be listed cannot be rendered either
@@ -79,7 +84,7 @@ func (g generation) listRepository(top string) (dirs, files []string) {
 		return nil
 	})
 	slices.Sort(dirs)
-	return slices.Compact(dirs), files
+	return listing{slices.Compact(dirs), files}
 }
 
 func picked(patterns []pathPattern, name string, matches func(pattern, name string) bool) bool {

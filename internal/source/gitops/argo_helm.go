@@ -3,6 +3,8 @@ package gitops
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -76,15 +78,12 @@ func (r argoRenderer) valuesOf(source argoSource, top, dir string) (helm.Values,
 		}
 		values = merged
 	}
-	for _, name := range options.ValueFiles {
-		texts, err := r.readValueFiles(source, top, dir, name)
-		if err == nil && texts == nil && !options.IgnoreMissingValueFiles {
-			err = fmt.Errorf("the values file %s does not exist", name)
-		}
+	paths, err := r.valueFilesOf(source, top, dir)
+	faults = append(faults, err)
+	for _, path := range paths {
+		text, err := r.read(r.app, path)
 		faults = append(faults, err)
-		for _, text := range texts {
-			merge(text, name)
-		}
+		merge(text, filepath.Base(path))
 	}
 	if options.ValuesObject != nil {
 		values = helm.Merge(values, options.ValuesObject)
@@ -99,20 +98,56 @@ func (r argoRenderer) valuesOf(source argoSource, top, dir string) (helm.Values,
 		}
 	}
 	for _, p := range options.FileParameters {
-		texts, err := r.readValueFiles(source, top, dir, p.Path)
-		if err == nil && texts == nil {
-			err = fmt.Errorf("the file %s does not exist", p.Path)
-		}
-		if err == nil {
-			err = helm.SetLiteral(values, p.Name, string(texts[0]))
-		}
-		faults = append(faults, err)
+		faults = append(faults, r.setFile(values, p.Name, source, top, dir, p.Path))
 	}
 	return values, cmp.Or(faults...)
 }
 
-// readValueFiles returns the texts of the files that a name or a glob stands for.
-func (r argoRenderer) readValueFiles(source argoSource, top, dir, name string) (texts [][]byte, err error) {
+// setFile does what --set-file does.
+func (r argoRenderer) setFile(values helm.Values, key string, source argoSource, top, dir, name string) error {
+	path, err := r.locateValues(source, top, dir, name)
+	if err != nil {
+		return err
+	}
+	text, err := r.read(r.app, path)
+	if err != nil {
+		return err
+	}
+	return helm.SetLiteral(values, key, string(text))
+}
+
+// valueFilesOf returns a source's values files in order. Each counts once, and one that is listed by name does not
+// count where a glob matches it.
+func (r argoRenderer) valueFilesOf(source argoSource, top, dir string) (paths []string, fault error) {
+	options := cmp.Or(source.Helm, &argoHelm{})
+	patterns := make([]string, len(options.ValueFiles))
+	for i, name := range options.ValueFiles {
+		var err error
+		patterns[i], err = r.locateValues(source, top, dir, name)
+		fault = cmp.Or(fault, err)
+	}
+	for i, pattern := range patterns {
+		if pattern == "" {
+			continue
+		}
+		matches := []string{pattern}
+		if !exists(pattern) {
+			matches, _ = doublestar.FilepathGlob(pattern) // a name that is no valid glob matches nothing
+		}
+		if len(matches) == 0 && !options.IgnoreMissingValueFiles {
+			fault = cmp.Or(fault, fmt.Errorf("the values file %s does not exist", options.ValueFiles[i]))
+		}
+		for _, path := range matches {
+			if !slices.Contains(paths, path) && (path == pattern || !slices.Contains(patterns, path)) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths, fault
+}
+
+// locateValues returns the path or the glob on disk that a name stands for. It may start with another source's $ref.
+func (r argoRenderer) locateValues(source argoSource, top, dir, name string) (path string, err error) {
 	ref, rest, _ := strings.Cut(name, "/")
 	for _, other := range r.sources {
 		if other.Ref == "" || ref != "$"+other.Ref {
@@ -120,30 +155,15 @@ func (r argoRenderer) readValueFiles(source argoSource, top, dir, name string) (
 		}
 		r.app.noteRevision(other.TargetRevision)
 		if top, err = r.repository(other.RepoURL); err != nil {
-			return nil, err
+			return "", err
 		}
 		dir, name = top, rest
 	}
 	if dir == "" || strings.Contains(name, "://") || strings.HasSuffix(dir, ".tgz") {
-		return nil, built.Unavailablef("the values file %s is not here, and nothing is fetched",
+		return "", built.Unavailablef("the values file %s is not here, and nothing is fetched",
 			built.WithoutCredentials(name))
 	}
-	pattern, err := pathIn(top, dir, r.expand(source, name))
-	if err != nil {
-		return nil, err
-	}
-	paths := []string{pattern}
-	if !exists(pattern) {
-		paths, _ = doublestar.FilepathGlob(pattern) // a name that is no valid glob matches nothing
-	}
-	for _, path := range paths {
-		text, err := r.read(r.app, path)
-		if err != nil {
-			return nil, err
-		}
-		texts = append(texts, text)
-	}
-	return texts, nil
+	return pathIn(top, dir, r.expand(source, name))
 }
 
 // escapeCommas keeps a parameter's value whole, as Argo CD does, unless it is a list in braces.

@@ -3,7 +3,6 @@ package gitops
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -29,6 +28,7 @@ type argoKustomize struct {
 	LabelWithoutSelector    bool              `json:"labelWithoutSelector"`
 	LabelIncludeTemplates   bool              `json:"labelIncludeTemplates"`
 	CommonAnnotations       map[string]string `json:"commonAnnotations"`
+	ExpandsAnnotations      bool              `json:"commonAnnotationsEnvsubst"`
 	Patches                 []types.Patch     `json:"patches"`
 	Components              []string          `json:"components"`
 	IgnoreMissingComponents bool              `json:"ignoreMissingComponents"`
@@ -71,7 +71,12 @@ func (r argoRenderer) buildKustomization(source argoSource, dir string) ([]built
 		if k.CommonAnnotations == nil {
 			k.CommonAnnotations = map[string]string{}
 		}
-		maps.Copy(k.CommonAnnotations, o.CommonAnnotations)
+		for key, value := range o.CommonAnnotations {
+			if o.ExpandsAnnotations {
+				value = r.expand(source, value)
+			}
+			k.CommonAnnotations[key] = value
+		}
 		k.Patches = append(k.Patches, o.Patches...)
 		addComponents(k, dir, o.Components, o.IgnoreMissingComponents)
 	}

@@ -32,7 +32,7 @@ func (w *Workspace) generate(ctx context.Context, set *App) []*App {
 	if set.Err = decodeSpec(set.Origin.JSON, &spec); set.Err != nil {
 		return []*App{set}
 	}
-	g := generation{Workspace: w, set: set, spec: &spec}
+	g := generation{Workspace: w, set: set, spec: &spec, listings: map[string]listing{}}
 	var objects [][]byte
 	for _, generator := range spec.Generators {
 		made, err := templating.Watch(func() ([][]byte, error) { return g.applicationsOf(generator) })
@@ -55,7 +55,7 @@ func (w *Workspace) generate(ctx context.Context, set *App) []*App {
 	parallel.Each(ctx, len(objects), func(i int) {
 		app := &App{Head: built.Object{JSON: objects[i]}.Head(), Origin: set.Origin, Parent: set}
 		app.APIVersion, app.Kind, app.Metadata.Namespace = set.APIVersion, "Application", set.Metadata.Namespace
-		app.Cascades = !spec.SyncPolicy.PreserveResourcesOnDeletion
+		app.Cascades = !spec.SyncPolicy.PreserveResourcesOnDeletion && len(app.Metadata.Finalizers) == 0
 		w.renderApplication(app, objects[i])
 		apps[i] = app
 	})
@@ -71,6 +71,8 @@ type generation struct {
 	set  *App
 	spec *applicationSet
 	run  *templating.Run
+	// listings has the repositories by their tops. A matrix asks for one many times.
+	listings map[string]listing
 }
 
 // applicationsOf returns the JSON of the Applications that one generator makes.

@@ -2,12 +2,13 @@ package gitops
 
 import (
 	"cmp"
+	"encoding/json"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	gitignore "github.com/monochromegane/go-gitignore"
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
@@ -35,12 +36,39 @@ type fluxKustomization struct {
 type fluxPatches struct {
 	Patches []types.Patch `json:"patches"`
 	Images  []types.Image `json:"images"`
+	// The rest is from Flux's beta versions.
+	StrategicMerge []json.RawMessage `json:"patchesStrategicMerge"`
+	JSON6902       []struct {
+		Target *types.Selector `json:"target"`
+		Patch  json.RawMessage `json:"patch"`
+	} `json:"patchesJson6902"`
 }
 
 func (p fluxPatches) addTo(k *types.Kustomization) {
+	// kustomize applies the old forms before and after the others.
+	for _, patch := range p.StrategicMerge {
+		k.Patches = append(k.Patches, types.Patch{Patch: string(patch)})
+	}
 	k.Patches = append(k.Patches, p.Patches...)
+	for _, patch := range p.JSON6902 {
+		k.Patches = append(k.Patches, types.Patch{Patch: string(patch.Patch), Target: patch.Target})
+	}
 	for _, image := range p.Images {
-		setImage(k, image)
+		mergeImage(k, image)
+	}
+}
+
+// mergeImage changes an image's entry. It keeps the old name or the old version, unless there is a new one.
+func mergeImage(k *types.Kustomization, image types.Image) {
+	i := slices.IndexFunc(k.Images, func(old types.Image) bool { return old.Name == image.Name })
+	if i < 0 {
+		k.Images = append(k.Images, image)
+		return
+	}
+	old := &k.Images[i]
+	old.NewName = cmp.Or(image.NewName, old.NewName)
+	if image.NewTag != "" || image.Digest != "" {
+		old.NewTag, old.Digest = image.NewTag, image.Digest
 	}
 }
 
@@ -79,8 +107,8 @@ func (w *Workspace) buildFlux(app *App, spec *fluxKustomization, source fluxSour
 	}
 	target := kustomize.Target{Dir: dir, LoadAnywhere: true}
 	if !kustomize.HasFile(dir) {
-		generated := types.Kustomization{Resources: w.resourcesIn(dir, w.ignoredIn(top, source))}
-		if generated.Resources == nil {
+		generated := types.Kustomization{Resources: w.resourcesIn(dir, w.newSourceIgnore(top, source))}
+		if generated.Resources == nil && spec.Components == nil {
 			return nil, nil
 		}
 		text, _ := yaml.Marshal(generated) // it has only strings
@@ -98,13 +126,13 @@ func (w *Workspace) buildFlux(app *App, spec *fluxKustomization, source fluxSour
 
 // resourcesIn lists what Flux puts in the kustomization that it writes for a directory without one: every YAML file,
 // and every directory that has a kustomization in place of its files.
-func (w *Workspace) resourcesIn(dir string, ignored gitignore.IgnoreMatcher) (resources []string) {
+func (w *Workspace) resourcesIn(dir string, ignored *sourceIgnore) (resources []string) {
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return nil //nolint:nilerr // what cannot be listed cannot be built either
 		}
 		path := filepath.Join(dir, name)
-		isLeftOut := w.Skips(path) || ignored.Match(path, entry.IsDir())
+		isLeftOut := w.Skips(path) || ignored.matches(path, entry.IsDir())
 		isResource := strings.HasSuffix(name, ".yaml") || strings.HasSuffix(name, ".yml")
 		if entry.IsDir() {
 			isResource = kustomize.HasFile(path)
@@ -118,14 +146,4 @@ func (w *Workspace) resourcesIn(dir string, ignored gitignore.IgnoreMatcher) (re
 		return nil
 	})
 	return resources
-}
-
-// ignoredByDefault has the YAML files that Flux leaves out of a repository, unless the source has its own list.
-const ignoredByDefault = ".github/\n.circleci/\n.travis.yml\n.gitlab-ci.yml\nappveyor.yml\n.drone.yml\n" +
-	"cloudbuild.yaml\ncodeship-services.yml\ncodeship-steps.yml\n.goreleaser.yml\n.sops.yaml\n.flux.yaml"
-
-func (w *Workspace) ignoredIn(top string, source fluxSource) gitignore.IgnoreMatcher {
-	own, _ := w.Disk.Read(filepath.Join(top, ".sourceignore")) // most repositories have none
-	patterns := []string{".git/", string(own), *cmp.Or(source.Ignore, new(ignoredByDefault))}
-	return gitignore.NewGitIgnoreFromReader(top, strings.NewReader(strings.Join(patterns, "\n")))
 }

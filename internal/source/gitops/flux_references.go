@@ -24,6 +24,7 @@ type objectReference struct {
 	// The rest is for valuesFrom.
 	ValuesKey  string `json:"valuesKey"`
 	TargetPath string `json:"targetPath"`
+	Literal    bool   `json:"literal"`
 }
 
 // referable is a Flux source, a ConfigMap or a Secret.

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
@@ -39,11 +40,13 @@ type helmRelease struct {
 
 // chartSpec says which chart is meant.
 type chartSpec struct {
-	Chart                    string          `json:"chart"`
-	Version                  string          `json:"version"`
-	SourceRef                objectReference `json:"sourceRef"`
-	ValuesFiles              []string        `json:"valuesFiles"`
-	IgnoreMissingValuesFiles bool            `json:"ignoreMissingValuesFiles"`
+	Chart       string          `json:"chart"`
+	Version     string          `json:"version"`
+	SourceRef   objectReference `json:"sourceRef"`
+	ValuesFiles []string        `json:"valuesFiles"`
+	// ValuesFile is from Flux's beta versions, and comes before the others.
+	ValuesFile               string `json:"valuesFile"`
+	IgnoreMissingValuesFiles bool   `json:"ignoreMissingValuesFiles"`
 }
 
 // locatedChart is a HelmRelease's chart on disk.
@@ -89,53 +92,6 @@ func withoutSecrets(err error, app *App) error {
 	place := regexp.MustCompile(`[\w./-]*templates/[\w./-]+(:\d+)?`).FindString(err.Error())
 	return fmt.Errorf("%s cannot be rendered (the cause could quote a Secret; helm template prints it)",
 		cmp.Or(place, "the chart"))
-}
-
-// values merges the values in Flux's order: valuesFrom, then values. An entry with a targetPath wins over both.
-// It goes on after a fault, so that a gap depends on all that is known.
-func (spec *helmRelease) values(refs references) (values helm.Values, fault error) {
-	values = helm.Values{}
-	type assignment struct{ path, text string }
-	var assignments []assignment
-	for _, reference := range spec.ValuesFrom {
-		data, err := refs.dataOf(reference)
-		key := cmp.Or(reference.ValuesKey, "values.yaml")
-		text, hasKey := data[key]
-		if err == nil && !hasKey && !reference.Optional {
-			err = fmt.Errorf("valuesFrom: the %s %s has no key %s", reference.Kind, reference.Name, key)
-		}
-		fault = cmp.Or(fault, err)
-		if !hasKey {
-			continue
-		}
-		if reference.TargetPath != "" {
-			assignments = append(assignments, assignment{reference.TargetPath, text})
-			refs.app.noteSecrets(reference, strings.Trim(text, `'"`))
-			continue
-		}
-		own, err := helm.MergeText(nil, []byte(text))
-		fault = cmp.Or(fault, err)
-		values = helm.Merge(values, own)
-		refs.app.noteSecrets(reference, own)
-	}
-	values = helm.Merge(values, spec.Values)
-	for _, a := range assignments {
-		unquoted := strings.Trim(a.text, `'"`)
-		fault = cmp.Or(fault, helm.Set(values, a.path+"="+unquoted, unquoted != a.text))
-	}
-	return values, fault
-}
-
-// noteSecrets records each string in some values, if they come from a Secret.
-func (a *App) noteSecrets(from objectReference, values any) {
-	if from.Kind != "Secret" {
-		return
-	}
-	flat := parameterSet{}
-	flatten(flat, "", values)
-	for _, value := range flat {
-		a.SecretValues = append(a.SecretValues, value.(string))
-	}
 }
 
 func (w *Workspace) locateChart(app *App, spec *helmRelease, refs references) (chart locatedChart, err error) {
@@ -197,7 +153,11 @@ func (w *Workspace) install(app *App, spec *helmRelease, chart locatedChart, val
 
 // defaultsOf merges the valuesFiles, which take the place of the chart's values.yaml. It returns nil without any.
 func (w *Workspace) defaultsOf(app *App, chart locatedChart) (defaults helm.Values, err error) {
-	for _, name := range chart.spec.ValuesFiles {
+	names := chart.spec.ValuesFiles
+	if chart.spec.ValuesFile != "" {
+		names = slices.Concat([]string{chart.spec.ValuesFile}, names)
+	}
+	for _, name := range names {
 		if strings.HasSuffix(chart.top, ".tgz") {
 			return nil, built.Unavailablef("its valuesFiles are in an archive. Unpack %s", filepath.Base(chart.top))
 		}

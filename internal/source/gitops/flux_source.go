@@ -18,8 +18,8 @@ type fluxSource struct {
 		Commit string `json:"commit"`
 		Digest string `json:"digest"`
 	} `json:"ref"`
-	Ignore  *string `json:"ignore"`
-	Include []any   `json:"include"`
+	Ignore  string `json:"ignore"`
+	Include []any  `json:"include"`
 	chartSpec
 }
 

@@ -22,18 +22,21 @@ const substituteKey = "kustomize.toolkit.fluxcd.io/substitute"
 type postBuild struct {
 	Substitute     map[string]string `json:"substitute"`
 	SubstituteFrom []objectReference `json:"substituteFrom"`
+	Strategy       string            `json:"substituteStrategy"`
 }
 
 // variables is what a Kustomization fills into its objects.
 type variables struct {
 	values map[string]string
+	// always is true if defaults are filled in even when there are no values.
+	always bool
 	// unavailable is set if a ConfigMap or a Secret that has to be there could not be read. It may define any variable.
 	unavailable error
 	err         error
 }
 
 func (p postBuild) variables(refs references) variables {
-	v := variables{values: map[string]string{}}
+	v := variables{values: map[string]string{}, always: p.Strategy == "Always"}
 	add := func(entries map[string]string) {
 		for name, value := range entries {
 			v.values[name] = strings.ReplaceAll(value, "\n", "")
@@ -57,7 +60,7 @@ func (p postBuild) variables(refs references) variables {
 
 // substitute fills the variables into an app's objects. Flux does nothing if there are none at all.
 func (v variables) substitute(app *App) error {
-	if v.err != nil || len(v.values) == 0 && v.unavailable == nil {
+	if v.err != nil || len(v.values) == 0 && v.unavailable == nil && !v.always {
 		return v.err
 	}
 	var kept []built.Object

@@ -159,6 +159,9 @@ func (e *expansion) take(objects []built.Object, parent *App) {
 			e.deployed = append(e.deployed, referable{object, head})
 		case IsFollowed(head.Group(), head.Kind) && !e.seen[nameOf(head)]:
 			e.seen[nameOf(head)] = true
+			if parent != nil {
+				parent.mayHoldApps = true
+			}
 			e.waiting = append(e.waiting, request{object, head, parent, e})
 		}
 	}

@@ -46,14 +46,11 @@ const startCall = "{{karmadapnStart "
 // markTemplates adds the calls of start and end to the templates of a chart and its subcharts. It adds no line, so
 // errors keep their line numbers.
 func markTemplates(c *chart.Chart) {
-	for _, t := range c.Templates {
+	for _, t := range templatesOf(c) {
 		isPartial := strings.HasPrefix(path.Base(t.Name), "_")
 		if !isPartial && !strings.HasPrefix(string(t.Data), startCall) {
 			t.Data = fmt.Appendf(nil, "%s%q}}%s{{karmadapnEnd}}", startCall, t.Name, t.Data)
 		}
-	}
-	for _, dependency := range c.Dependencies() {
-		markTemplates(dependency)
 	}
 }
 

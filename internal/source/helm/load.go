@@ -104,6 +104,10 @@ type loadedChart struct {
 	// digests stands for the names and contents of all files. templateDigests leaves out values and documentation.
 	digests, templateDigests []string
 	missing                  []missingChart
+	// stale has a gap for each packaged dependency that differs from the directory that it was made from.
+	stale     []built.Gap
+	find      func(Reference) string
+	isIgnored func(path string) bool
 }
 
 // missingChart is a dependency that would have to be downloaded.
@@ -115,15 +119,15 @@ type missingChart struct {
 	isDirect bool
 }
 
-func load(path string, find func(Reference) string) (*loadedChart, error) {
-	l := &loadedChart{}
+func (r *Renderer) load(release Release) (*loadedChart, error) {
+	l := &loadedChart{find: release.Find, isIgnored: r.IsIgnored}
 	var err error
-	l.chart, err = l.add(path, find, 0)
+	l.chart, err = l.add(release.Chart, 0)
 	return l, err
 }
 
 // add loads a chart, and gives it the dependencies that helm dependency build would.
-func (l *loadedChart) add(path string, find func(Reference) string, depth int) (*chart.Chart, error) {
+func (l *loadedChart) add(path string, depth int) (*chart.Chart, error) {
 	if depth > maxDependencyDepth {
 		return nil, errors.New("its dependencies form a cycle")
 	}
@@ -132,22 +136,28 @@ func (l *loadedChart) add(path string, find func(Reference) string, depth int) (
 		return nil, err
 	}
 	l.noteFiles(path, c)
+	shipped := slices.Clone(c.Dependencies())
 	for _, d := range c.Metadata.Dependencies {
 		reference := Reference{Repository: d.Repository, Name: d.Name, Version: d.Version, NeededBy: path}
 		local := localPath(path, d)
-		if local != "" && metadataOf(local) != nil {
-			// An archive of a local chart is often stale, and is made again before a deployment.
-			c.SetDependencies(slices.DeleteFunc(c.Dependencies(), reference.matches)...)
-		} else if slices.ContainsFunc(c.Dependencies(), reference.matches) {
+		packaged := slices.IndexFunc(shipped, reference.matches)
+		hasSource := local != "" && metadataOf(local) != nil
+		switch {
+		case hasSource && packaged >= 0 && !l.hasIgnoredArchive(reference):
+			l.compareWithSource(shipped[packaged], local)
 			continue
-		} else {
-			local = find(reference)
+		case hasSource:
+			c.SetDependencies(slices.DeleteFunc(c.Dependencies(), reference.matches)...)
+		case slices.ContainsFunc(c.Dependencies(), reference.matches):
+			continue
+		default:
+			local = l.find(reference)
 		}
 		if local == "" {
 			l.missing = append(l.missing, missingChart{reference, d, depth == 0})
 			continue
 		}
-		dependency, err := l.add(local, find, depth+1)
+		dependency, err := l.add(local, depth+1)
 		if err != nil {
 			return nil, fmt.Errorf("the dependency %s: %w", d.Name, err)
 		}

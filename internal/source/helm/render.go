@@ -55,6 +55,8 @@ type Renderer struct {
 	Disk built.Disk
 	// Cluster says what the API server offers. It is called only if there is a chart.
 	Cluster func() Cluster
+	// IsIgnored reports whether git ignores a path. It may be nil.
+	IsIgnored func(path string) bool
 
 	// rendered has, by the fingerprint of a release, a function that renders it once.
 	rendered sync.Map
@@ -80,7 +82,7 @@ func (r *Renderer) Render(release Release) (Result, error) {
 	if err := r.Runaway(); err != nil {
 		return Result{}, err
 	}
-	loaded, err := load(release.Chart, release.Find)
+	loaded, err := r.load(release)
 	if err != nil {
 		return Result{Read: Files(release.Chart)}, fmt.Errorf("helm: %w", err)
 	}
@@ -98,7 +100,7 @@ func (r *Renderer) Render(release Release) (Result, error) {
 	if err != nil {
 		return result, err
 	}
-	result.Gaps = output.Gaps
+	result.Gaps = slices.Concat(output.Gaps, loaded.stale)
 	for _, object := range output.Objects {
 		object.File, object.Line = locate(release.Chart, object)
 		result.Objects = append(result.Objects, object)
@@ -109,6 +111,9 @@ func (r *Renderer) Render(release Release) (Result, error) {
 // render returns objects whose files are the names of their templates, so that another copy of the chart can use them.
 func (r *Renderer) render(loaded *loadedChart, release Release) (Result, error) {
 	c := loaded.chart
+	if strings.EqualFold(c.Metadata.Type, "library") {
+		return Result{}, fmt.Errorf("helm: %s is a library, which cannot be installed", c.Name())
+	}
 	if release.Defaults != nil {
 		c.Values = release.Defaults
 	}
@@ -128,7 +133,7 @@ func (r *Renderer) render(loaded *loadedChart, release Release) (Result, error) 
 		return Result{}, built.Unavailable{Cause: result.Gaps[0].Cause}
 	}
 	if err != nil {
-		return Result{}, fmt.Errorf("helm: %s", strings.Join(strings.Fields(err.Error()), " "))
+		return Result{}, fmt.Errorf("helm: %s", strings.Join(strings.Fields(withoutSecrets(err, c, values)), " "))
 	}
 	if !release.SkipCRDs {
 		for _, crd := range c.CRDObjects() {
@@ -183,17 +188,6 @@ func (r *Renderer) objectsIn(texts map[string]string, c *chart.Chart) ([]built.O
 		all = append(all, objects...)
 	}
 	return all, nil
-}
-
-// withoutValues cuts an error of the YAML parser short of where it starts to quote its input.
-func withoutValues(err error) string {
-	message := err.Error()
-	for _, lead := range []string{"invalid map key", "unsupported map key", "unknown anchor", "cannot decode"} {
-		if i := strings.Index(message, lead); i >= 0 {
-			return message[:i+len(lead)]
-		}
-	}
-	return message
 }
 
 // locate returns the template of an object on disk. One that is in an archive or in another directory is not found.

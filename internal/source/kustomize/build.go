@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -13,9 +12,9 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/yaml"
 
 	"github.com/karmadapn/karmadapn/internal/source/built"
 	"github.com/karmadapn/karmadapn/internal/source/helm"
@@ -81,7 +80,7 @@ func (f *buildFileSystem) build() (Result, error) {
 	}
 	oneBuild.Lock()
 	defer oneBuild.Unlock()
-	resources, err := krusty.MakeKustomizer(options).Run(f, f.root)
+	resources, err := f.run(options)
 	result := Result{Gaps: f.gaps, Read: slices.Concat(slices.Sorted(maps.Keys(f.texts)), f.chartFiles)}
 	if err != nil || f.refusal != nil { // a build stops at the first fault, before it has read the rest
 		result.Read = append(result.Read, Dependencies(f.target.Dir, f.builder.Disk.Read)...)
@@ -95,6 +94,15 @@ func (f *buildFileSystem) build() (Result, error) {
 		result.Objects = append(result.Objects, object)
 	}
 	return result, nil
+}
+
+// run calls kustomize. That writes its warnings about deprecated fields straight to os.Stderr, which the rest of
+// karmadapn never uses by that name.
+func (f *buildFileSystem) run(options *krusty.Options) (resmap.ResMap, error) {
+	stderr := os.Stderr
+	os.Stderr = nil
+	defer func() { os.Stderr = stderr }()
+	return krusty.MakeKustomizer(options).Run(f, f.root)
 }
 
 // explain words an error of kustomize, which may be nil.
@@ -129,7 +137,7 @@ func objectOf(r *resource.Resource, dir string, files *buildFileSystem) (built.O
 	if origin, _ := r.GetOrigin(); origin != nil {
 		from := origin.Path + origin.ConfiguredIn // one is empty
 		object.File = filepath.Join(dir, from)
-		object.Line = startLine(files.texts[Real(filepath.Join(files.root, from))], r)
+		object.Line = files.startLine(from, r)
 		if origin, isRendered := files.templates[filepath.Join(files.root, from)]; isRendered {
 			relative, _ := filepath.Rel(files.root, origin) // both are absolute
 			object.File = filepath.Join(dir, relative)
@@ -153,37 +161,4 @@ func Real(path string) string {
 	}
 	absolute, _ := filepath.Abs(path) // fails only without a working directory
 	return absolute
-}
-
-// startLine finds where a built object started out in a file. That is the document of the same kind with the longest
-// name that the built one contains, since a build can only add a prefix or suffix.
-func startLine(text []byte, r *resource.Resource) int {
-	bestLine := 1
-	longestName := 0
-	line := 1
-	for document := range bytes.SplitSeq(text, []byte("\n---")) {
-		name := nameIfKind(document, r.GetKind())
-		if len(name) > longestName && strings.Contains(r.GetName(), name) {
-			preamble := document[:max(0, bytes.Index(document, []byte("apiVersion")))]
-			bestLine = line + bytes.Count(preamble, []byte("\n"))
-			longestName = len(name)
-		}
-		line += bytes.Count(document, []byte("\n")) + 1
-	}
-	return bestLine
-}
-
-// nameIfKind returns the name of the object in a YAML document, or "" if that is of another kind.
-func nameIfKind(document []byte, kind string) string {
-	if !bytes.Contains(document, []byte(kind)) { // this spares parsing most documents
-		return ""
-	}
-	var object struct {
-		Kind     string
-		Metadata struct{ Name string }
-	}
-	if err := yaml.Unmarshal(document, &object); err != nil || object.Kind != kind {
-		return ""
-	}
-	return object.Metadata.Name
 }

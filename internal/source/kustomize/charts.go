@@ -9,6 +9,8 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+	"sigs.k8s.io/kustomize/kyaml/yaml/merge2"
 
 	"github.com/karmadapn/karmadapn/internal/source/built"
 	"github.com/karmadapn/karmadapn/internal/source/helm"
@@ -69,7 +71,7 @@ func (f *buildFileSystem) renderChart(dir, home string, chart types.HelmChart) (
 	}
 	result, err := f.builder.Helm.Render(helm.Release{
 		Chart:       path,
-		Name:        cmp.Or(chart.ReleaseName, "release-name"),
+		Name:        cmp.Or(chart.ReleaseName, chart.NameTemplate, "release-name"),
 		Namespace:   cmp.Or(chart.Namespace, "default"),
 		Values:      values,
 		SkipCRDs:    !chart.IncludeCRDs,
@@ -109,25 +111,42 @@ func (f *buildFileSystem) findChart(home string, chart types.HelmChart) (string,
 
 // valuesOf merges a chart's values in kustomize's order.
 func (f *buildFileSystem) valuesOf(dir, path string, chart types.HelmChart) (values helm.Values, err error) {
-	disk := built.Disk{Read: f.read}
-	switch own := filepath.Join(path, "values.yaml"); {
+	var text []byte
+	switch {
 	case chart.ValuesMerge == "replace" && len(chart.ValuesInline) > 0:
+		values = helm.Merge(nil, chart.ValuesInline)
 	case remotePattern.MatchString(chart.ValuesFile):
 		return nil, built.Unavailablef("its valuesFile is remote, and nothing is fetched")
 	case chart.ValuesFile != "":
-		values, err = helm.MergeFile(nil, disk, filepath.Join(dir, chart.ValuesFile))
-	case chart.ValuesMerge == "merge":
-		values, err = helm.MergeFile(nil, disk, own)
+		text, err = f.read(filepath.Join(dir, chart.ValuesFile))
+	default:
+		text, _ = f.read(filepath.Join(path, "values.yaml")) // an archive has none on disk, and Helm reads it anyway
 	}
-	if chart.ValuesMerge == "merge" { // the file wins
-		values = helm.Merge(chart.ValuesInline, values)
-	} else {
-		values = helm.Merge(values, chart.ValuesInline)
+	if err == nil && values == nil {
+		values, err = withInlineValues(text, chart)
 	}
 	for _, name := range chart.AdditionalValuesFiles {
 		if err == nil {
-			values, err = helm.MergeFile(values, disk, filepath.Join(dir, name))
+			values, err = helm.MergeFile(values, built.Disk{Read: f.read}, filepath.Join(dir, name))
 		}
 	}
 	return values, err
+}
+
+// withInlineValues merges a values file with valuesInline. kustomize's merge uses up a null, which Helm then never sees.
+func withInlineValues(text []byte, chart types.HelmChart) (helm.Values, error) {
+	inFile, err := helm.MergeText(nil, text)
+	if err != nil || len(chart.ValuesInline) == 0 {
+		return inFile, err
+	}
+	under, _ := yaml.FromMap(inFile)            // it came from YAML
+	over, _ := yaml.FromMap(chart.ValuesInline) // likewise
+	if chart.ValuesMerge == "merge" {
+		under, over = over, under
+	}
+	merged, err := merge2.Merge(over, under, yaml.MergeOptions{})
+	if err != nil { // it would quote the values
+		return nil, fmt.Errorf("the valuesInline of %s do not fit its values file", chart.Name)
+	}
+	return helm.MergeText(nil, []byte(merged.MustString()))
 }

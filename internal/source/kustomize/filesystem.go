@@ -23,6 +23,8 @@ type buildFileSystem struct {
 	root string
 	// texts has each file that was read from disk, by its real path. added has those that are only in memory.
 	texts, added map[string][]byte
+	// written has the objects in the files that have been searched for one, by their paths from root.
+	written map[string][]written
 	// refusal is kept here since kustomize rewords the errors of a file system, and passes over some.
 	refusal error
 	// throughLink is true if a link led to some file or directory. Another copy of it may lead elsewhere.
@@ -38,6 +40,7 @@ func newBuildFileSystem(b *Builder, target Target) *buildFileSystem {
 		root:           Real(target.Dir),
 		texts:          map[string][]byte{},
 		added:          map[string][]byte{},
+		written:        map[string][]written{},
 		renderedCharts: renderedCharts{templates: map[string]string{}, namespaces: map[string]string{}},
 	}
 	for name, text := range target.Added {
@@ -102,12 +105,22 @@ func (f *buildFileSystem) read(path string) ([]byte, error) {
 	return text, f.checkLimits(path, text)
 }
 
-// checkKustomization refuses one that needs the network, or that holds a patch which is past a limit.
+// checkKustomization refuses one that needs the network, lists what is not there, or holds a patch past a limit.
 func (f *buildFileSystem) checkKustomization(path string, k *types.Kustomization) error {
 	if remote := remoteIn(k, filepath.Dir(path)); remote != "" {
 		f.refusal = built.Unavailablef("it refers to %s, and karmadapn fetches nothing; pipe it in: "+
 			"kubectl kustomize DIR | karmadapn predict -f -", built.WithoutCredentials(remote))
 		return f.refusal
+	}
+	for _, name := range k.Resources {
+		listed := filepath.Join(filepath.Dir(path), name)
+		_, isAdded := f.added[listed]
+		isPlainName := built.WithoutCredentials(name) == name && !filepath.IsAbs(name)
+		if isPlainName && !isAdded && !f.Exists(listed) {
+			relative, _ := filepath.Rel(f.root, path) // both are absolute
+			f.refusal = fmt.Errorf("kustomize: %s lists %s, which does not exist", relative, name)
+			return f.refusal
+		}
 	}
 	for _, patch := range inlinePatches(k) {
 		if err := f.checkLimits(path, []byte(patch)); err != nil {

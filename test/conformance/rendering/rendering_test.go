@@ -57,7 +57,6 @@ var releases = map[string]release{
 	"a stale archive":       {chart: "stale"},
 	"an archive":            {chart: "umbrella/charts/web-1.0.0.tgz"},
 	"a library":             {chart: "charts/common", fails: true},
-	"a newer Kubernetes":    {chart: "charts/future", fails: true},
 }
 
 func TestHelm(t *testing.T) {
