@@ -52,10 +52,12 @@ func (t *Tree) followApps(ctx context.Context) {
 		return
 	}
 	apps := gitops.Follow(ctx, t.workspace(ctx), starts)
+	t.apps = apps
 	var earlier []string
 	if t.base != nil {
 		t.base.followApps(ctx)
 		earlier = t.base.rendering.Destinations.Karmada
+		gitops.MarkHolders(apps, t.base.apps)
 	}
 	destinations, err := gitops.ChooseDestinations(apps, t.options.Render.Destinations, earlier)
 	t.rendering.Destinations = destinations

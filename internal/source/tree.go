@@ -52,6 +52,8 @@ type Tree struct {
 
 	renderers *renderers
 	rendering *Rendering
+	// apps has all that were followed, wherever they go.
+	apps []*App
 	// refusal is set if it is not known which apps go to Karmada.
 	refusal error
 	// repository is set once something is rendered. rootIndex is the position of its top among paths.

@@ -174,13 +174,3 @@ func (r argoRenderer) addSource(objects []built.Object, earlierManifests []strin
 	}
 	app.Objects = append(slices.DeleteFunc(app.Objects, isReplaced), objects...)
 }
-
-// objectsIn parses some manifests. The reader reports one that cannot be read or parsed.
-func (r argoRenderer) objectsIn(manifests ...string) (objects []built.Object) {
-	for _, name := range manifests {
-		text, _ := r.Disk.Read(name)
-		inFile, _ := r.Disk.Split(name, text)
-		objects = append(objects, inFile...)
-	}
-	return objects
-}

@@ -108,3 +108,16 @@ func listed(names []string) string {
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
+
+// MarkHolders carries over, from the base of a change, which apps hold others. One that the change breaks shows none.
+func MarkHolders(apps, earlier []*App) {
+	held := map[string]bool{}
+	for _, app := range earlier {
+		if app.Parent != nil {
+			held[app.Parent.String()] = true
+		}
+	}
+	for _, app := range apps {
+		app.mayHoldApps = app.mayHoldApps || held[app.String()]
+	}
+}

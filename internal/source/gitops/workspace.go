@@ -136,3 +136,13 @@ func (w *Workspace) read(app *App, name string) ([]byte, error) {
 	app.Read = append(app.Read, name)
 	return w.Disk.Read(name)
 }
+
+// objectsIn parses some manifests. The reader reports one that cannot be read or parsed.
+func (w *Workspace) objectsIn(manifests ...string) (objects []built.Object) {
+	for _, name := range manifests {
+		text, _ := w.Disk.Read(name)
+		inFile, _ := w.Disk.Split(name, text)
+		objects = append(objects, inFile...)
+	}
+	return objects
+}

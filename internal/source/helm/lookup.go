@@ -6,18 +6,47 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // nothingFound is what lookup returns under helm template.
 func nothingFound() map[string]any { return map[string]any{} }
 
-// emptySecret stands for a Secret that is there.
-func emptySecret() map[string]any {
-	return map[string]any{"kind": "Secret", "metadata": map[string]any{}, "data": map[string]any{}}
+// standInValue is "7" in base64: a number, so that it is valid as a count or an amount, and an unlikely default.
+const standInValue = "Nw=="
+
+// secretWith returns a lookup that finds a Secret with some data.
+func secretWith(data map[string]any) func() map[string]any {
+	return func() map[string]any {
+		return map[string]any{"kind": "Secret", "metadata": map[string]any{}, "data": data}
+	}
+}
+
+// executeWithSecrets renders a chart as if each Secret were there. Its keys are not known, so it gets every word of the
+// templates and values as one. It returns nil if the chart refuses such a Secret, and an empty one too.
+func executeWithSecrets(c *chart.Chart, top common.Values) map[string]string {
+	texts := stringsIn(Values(top["Values"].(common.Values)))
+	for _, t := range templatesOf(c) {
+		texts = append(texts, string(t.Data))
+	}
+	data := map[string]any{}
+	isSeparator := func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Digit) && !strings.ContainsRune("-_.", r)
+	}
+	for _, text := range texts {
+		for word := range strings.FieldsFuncSeq(text, isSeparator) {
+			data[word] = standInValue
+			data[word[strings.LastIndex(word, ".")+1:]] = standInValue // the key in .data.key
+		}
+	}
+	rendered, err := execute(c, top, secretWith(data))
+	if err != nil {
+		rendered, _ = execute(c, top, secretWith(map[string]any{}))
+	}
+	return rendered
 }
 
 // templateWhoseLookupMatters names a template in which a lookup can bear on pods, or returns "".
@@ -38,7 +67,7 @@ func (r *Renderer) templateWhoseLookupMatters(c *chart.Chart, top common.Values,
 			return name
 		}
 		if withSecrets == nil {
-			withSecrets, _ = execute(c, top, emptySecret) // a chart may refuse a Secret that lacks its keys
+			withSecrets = executeWithSecrets(c, top)
 		}
 		other, rendered := withSecrets[name]
 		if otherObjects, _ := r.apartFromSecrets(other); rendered && !reflect.DeepEqual(objects, otherObjects) {
@@ -48,7 +77,7 @@ func (r *Renderer) templateWhoseLookupMatters(c *chart.Chart, top common.Values,
 	return ""
 }
 
-// apartFromSecrets returns the objects in a text, without their pods' annotations, and counts the Secrets left out.
+// apartFromSecrets returns the objects in a text, without their free text, and counts the Secrets left out.
 func (r *Renderer) apartFromSecrets(text string) (others []map[string]any, secrets int) {
 	objects, _ := r.Disk.Split("", []byte(text)) // text that is not valid has no objects
 	for _, object := range objects {
@@ -58,8 +87,25 @@ func (r *Renderer) apartFromSecrets(text string) (others []map[string]any, secre
 			secrets++
 			continue
 		}
-		unstructured.RemoveNestedField(fields, "spec", "template", "metadata", "annotations")
+		removeFreeText(fields)
 		others = append(others, fields)
 	}
 	return others, secrets
+}
+
+// removeFreeText deletes, at any depth, the fields into which a password or its checksum is copied.
+func removeFreeText(value any) {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range []string{"annotations", "env", "args", "command", "data"} {
+			delete(value, key)
+		}
+		for _, inner := range value {
+			removeFreeText(inner)
+		}
+	case []any:
+		for _, item := range value {
+			removeFreeText(item)
+		}
+	}
 }

@@ -28,6 +28,7 @@ var benchmarks = []benchmark{
 	{"plan: 50 workloads that compete for four clusters", planning},
 	{"simulate: two million tasks for each strategy", simulation},
 	{"odds: 10,000 runs of 10 workloads, and 1,000 runs of 200", odds},
+	{"gitops: 200 Applications, half of them Helm, against their base; and start-up", gitops},
 	{"five: 5 of 5,000 bound workloads change", fiveChange},
 	{"wide: every command on ten shapes of input, against a tenth of each", wide},
 }
