@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -153,10 +154,21 @@ func (t *Tree) fileAt(path string) *File {
 	return t.newWalker(t.rootIndex).addFile(name, Other, "")
 }
 
-// filesAt is fileAt for several paths. It gives each file once.
+// withTargets adds the files that the links among some paths lead to.
+func withTargets(paths []string) []string {
+	all := slices.Clip(paths)
+	for _, path := range paths {
+		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			all = append(all, built.FilesBelow(kustomize.Real(path))...)
+		}
+	}
+	return all
+}
+
+// filesAt is fileAt for several paths, and for what they link to. It gives each file once.
 func (t *Tree) filesAt(paths []string) (files []*File) {
 	seen := map[*File]bool{nil: true}
-	for _, path := range paths {
+	for _, path := range withTargets(paths) {
 		if f := t.fileAt(path); !seen[f] {
 			seen[f] = true
 			files = append(files, f)

@@ -68,8 +68,7 @@ func ChooseDestinations(apps []*App, given, earlier []string) (Destinations, err
 
 	withPolicies := destinationsOf(apps, func(app *App) bool { return app.hasPolicies })
 	likely := slices.DeleteFunc(slices.Clone(all), func(name string) bool {
-		isNamedSo := strings.Contains(strings.ToLower(name), "karmada") && !strings.Contains(name, "/proxy")
-		return !isNamedSo && !slices.Contains(withPolicies, name) && !slices.Contains(earlier, name)
+		return !isNamedKarmada(name) && !slices.Contains(withPolicies, name) && !slices.Contains(earlier, name)
 	})
 	if len(likely) != 1 || mayHaveAlias(likely[0], all) {
 		return choose(nil, ""), fmt.Errorf("the apps go to several destinations: %s. Say which is Karmada with "+
@@ -79,6 +78,12 @@ func ChooseDestinations(apps []*App, given, earlier []string) (Destinations, err
 		return choose(likely, "of its name"), nil
 	}
 	return choose(likely, "the policies go there"), nil
+}
+
+// isNamedKarmada is false for the clusters that are often named after it, such as karmada-host and karmada-member1.
+func isNamedKarmada(destination string) bool {
+	has := func(word string) bool { return strings.Contains(strings.ToLower(destination), word) }
+	return has("karmada") && !slices.ContainsFunc([]string{"host", "member", "/proxy"}, has)
 }
 
 // mayHaveAlias reports whether some destination is an address where this one is a name, or the reverse. Argo CD takes

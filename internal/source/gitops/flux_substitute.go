@@ -32,7 +32,9 @@ type variables struct {
 	always bool
 	// unavailable is set if a ConfigMap or a Secret that has to be there could not be read. It may define any variable.
 	unavailable error
-	err         error
+	// absent is the same for an optional one. It is taken to define only variables that have no default.
+	absent error
+	err    error
 }
 
 func (p postBuild) variables(refs references) variables {
@@ -49,6 +51,9 @@ func (p postBuild) variables(refs references) variables {
 			v.unavailable = cmp.Or(v.unavailable, err)
 		case err != nil:
 			v.err = err
+		case slices.Contains(refs.app.Absent, reference.Kind+" "+reference.Name):
+			v.absent = built.Unavailablef("the optional %s %s is not in the files. Add it with -f",
+				reference.Kind, reference.Name)
 		case reference.Kind == "Secret":
 			refs.app.SecretValues = slices.AppendSeq(refs.app.SecretValues, maps.Values(data))
 		}
@@ -60,7 +65,8 @@ func (p postBuild) variables(refs references) variables {
 
 // substitute fills the variables into an app's objects. Flux does nothing if there are none at all.
 func (v variables) substitute(app *App) error {
-	if v.err != nil || len(v.values) == 0 && v.unavailable == nil && !v.always {
+	missing := cmp.Or(v.unavailable, v.absent)
+	if v.err != nil || len(v.values) == 0 && missing == nil && !v.always {
 		return v.err
 	}
 	var kept []built.Object
@@ -77,7 +83,7 @@ func (v variables) substitute(app *App) error {
 			return fmt.Errorf("postBuild: %s is not valid once its variables are filled in", nameOf(head))
 		}
 		if unknown != "" {
-			app.fail(fmt.Errorf("%s uses ${%s}, and %w", nameOf(head), unknown, v.unavailable), object.JSON, v.values)
+			app.fail(fmt.Errorf("%s uses ${%s}, and %w", nameOf(head), unknown, missing), object.JSON, v.values)
 			continue
 		}
 		object.JSON = filled
@@ -97,7 +103,8 @@ func (v variables) fill(object []byte) (filled []byte, unknown string, err error
 		return nil, "", err
 	}
 	output, err := envsubst.Eval(string(text), func(name string) (string, bool) {
-		if value, defined := v.values[name]; defined || v.unavailable == nil {
+		mayBeElsewhere := v.unavailable != nil || v.absent != nil && bytes.Contains(text, []byte("${"+name+"}"))
+		if value, defined := v.values[name]; defined || !mayBeElsewhere {
 			return value, true
 		}
 		return unknownText + name, true

@@ -28,6 +28,7 @@ var testRepository = map[string]string{
 		"{apiVersion: v1, kind: B, metadata: {name: b}, shows: kept}",
 	"second/a.yaml": "{apiVersion: v1, kind: A, metadata: {name: a, namespace: shop}, shows: second}",
 
+	"bare/a.yaml":              "{apiVersion: v1, kind: A, metadata: {name: a}, shows: '${V}'}",
 	"nested/a.yaml":            "{apiVersion: v1, kind: A, metadata: {name: a}, shows: '${V:=default}'}",
 	"nested/sub/.sourceignore": "b.yaml",
 	"nested/sub/b.yaml":        "{apiVersion: v1, kind: B, metadata: {name: b}, shows: ignored}",
@@ -101,6 +102,13 @@ func TestFollow(t *testing.T) {
 		},
 		"a nested .sourceignore": {fluxDirectory("path: nested"), `"${V:=default}"`},
 		"always substitute":      {fluxDirectory("path: nested, postBuild: {substituteStrategy: Always}"), `"default"`},
+		"a default, and an optional Secret": {
+			fluxDirectory("path: nested, postBuild: {substituteFrom: [{kind: Secret, name: s, optional: true}]}"), `"default"`,
+		},
+		"no default, and an optional Secret": {
+			fluxDirectory("path: bare, postBuild: {substituteFrom: [{kind: Secret, name: s, optional: true}]}"),
+			"A/a uses ${V}, and the optional Secret s is not in the files. Add it with -f",
+		},
 		"targetPath in a table of values": {
 			fluxRelease("values: {t: {v: 1}}, valuesFrom: [" + fromMap + ", valuesKey: number, targetPath: t.v}]"),
 			`{"t":{"v":5}}`,

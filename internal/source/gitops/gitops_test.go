@@ -52,6 +52,7 @@ func TestChooseDestinations(t *testing.T) {
 		"the only one":       {apps: []*App{plain("hub"), {Destination: inCluster}}, want: []string{"hub"}},
 		"by its policies":    {apps: []*App{withPolicies("hub"), plain("edge")}, want: []string{"hub"}},
 		"by its name":        {apps: []*App{plain("karmada"), plain(inCluster)}, want: []string{"karmada"}},
+		"a member's name":    {apps: []*App{plain("hub"), plain("karmada-member1")}},
 		"nothing to go by":   {apps: []*App{plain("hub"), plain("edge")}},
 		"two with policies":  {apps: []*App{withPolicies("prod"), withPolicies("staging")}},
 		"perhaps an alias":   {apps: []*App{withPolicies("hub"), plain("https://192.0.2.1")}},
