@@ -32,6 +32,9 @@ func TestBoundsUnderModelsHoldInTheWholeNet(t *testing.T) {
 		if seed%2 == 0 {
 			fleet, options = extended(t, seed, fleet, options)
 		}
+		if seed%3 == 1 { // a large fleet cannot afford widening, and is narrowed
+			options.Budget.WideningPairs = 0
+		}
 		p := boundsOnly(t, fleet.JSON(), options)
 		want := finalOutcomes(t, p.Fleet, p.model.FullForBindings(), 10_000)
 		if want == nil {

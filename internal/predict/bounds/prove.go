@@ -122,6 +122,7 @@ func (p *prover) widen(ctx context.Context, open []*resolve.Workload, rounds int
 }
 
 func (p *prover) narrow(ctx context.Context, open []*resolve.Workload, rounds int) {
+	open = slices.Clone(open) // the rounds shorten it
 	parallel.Each(ctx, len(open), func(i int) { p.setBounds(open[i], open[i].Unit.Widest()) })
 	for changed := ctx.Err() == nil; changed && rounds > 0; rounds-- {
 		changed = false
