@@ -156,7 +156,8 @@ func (before intent) isKept(p *predict.Prediction, w *resolve.Workload, allowed 
 	leavesVolumes := w.HasClaims() && w.Binding != nil && len(after.targets) < len(before.targets)
 	isNarrower := after.clusters < before.clusters || after.regions < before.regions
 	// A Duplicated workload has fewer pods in fewer clusters.
-	hasFewerPods := after.pods < before.running && !(isNarrower && allowed.has(allowFewerClusters))
+	mayShrink := isNarrower && allowed.has(allowFewerClusters)
+	hasFewerPods := after.pods < before.running && !mayShrink
 	hasMorePods := after.pods > before.pods && before.isSettled
 	switch {
 	case leavesVolumes && !allowed.has(allowMoveVolumes):

@@ -55,7 +55,8 @@ func twinKey(w *resolve.Workload) string {
 		return ""
 	}
 	placement, _ := json.Marshal(w.Placement.Placement) // it was read from JSON
-	return fmt.Sprint(w.Key.Kind, w.Key.Namespace, w.Spec.Replicas, w.Works.Usual().Class.ID, w.Ties, string(placement))
+	return fmt.Sprintf("%s %s %d %d %v %s",
+		w.Key.Kind, w.Key.Namespace, w.Spec.Replicas, w.Works.Usual().Class.ID, w.Ties, placement)
 }
 
 // orders are the ways in which units are lined up, the most promising first. Each starts with what frees room.

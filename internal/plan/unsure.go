@@ -50,7 +50,7 @@ func readsBinding(p *predict.Prediction, w, earlier *resolve.Workload) bool {
 			continue
 		}
 		shareQuota := slices.ContainsFunc(p.Fleet.Clusters[id].Admission.Quotas, func(q *manifest.Quota) bool {
-			return q.Namespace == w.Key.Namespace && q.Namespace == earlier.Key.Namespace
+			return q.Namespace == w.Key.Namespace && w.Key.Namespace == earlier.Key.Namespace
 		})
 		if shareQuota || ours.Rules != nil || len(p.Relief(w, id).Victims) > 0 {
 			return true

@@ -94,7 +94,8 @@ func (b *branch) waitForScheduler(until time.Time) bool {
 		if queued, _ := b.page.Queued(); queued {
 			return true
 		}
-		if due := b.merged.nextRound(); !due.IsZero() && !due.After(until) && due == earliest(due, nextTimer) {
+		due := b.merged.nextRound()
+		if !due.IsZero() && !due.After(until) && due.Equal(earliest(due, nextTimer)) {
 			b.page.Tick(due)
 			b.page.React()
 			return true

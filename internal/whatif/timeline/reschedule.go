@@ -179,7 +179,8 @@ func (r *rescheduling) followSingle(b bindingRange) {
 
 // keep allows that the scheduler leaves some bindings alone, where it may also act on them.
 func (r *rescheduling) keep(b bindingRange) {
-	if untouched, any := b.avoiding(r.evictsForSure(&b)); any {
+	untouched, exists := b.avoiding(r.evictsForSure(&b))
+	if exists {
 		r.addUnchanged(untouched, b.status)
 	}
 }
