@@ -82,7 +82,9 @@ type Dependency struct {
 }
 
 // alteringFields are those by which Argo CD and Flux change the objects of a directory.
-var alteringFields = strings.Fields("kustomize plugin patches patchesStrategicMerge patchesJson6902 components postBuild")
+var alteringFields = []string{
+	"kustomize", "plugin", "patches", "patchesStrategicMerge", "patchesJson6902", "components", "postBuild",
+}
 
 func alters(spec manifest.Fields) bool {
 	for key, value := range spec {

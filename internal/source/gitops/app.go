@@ -67,18 +67,28 @@ func nameOf(h built.Head) string {
 	return h.Kind + "/" + h.Metadata.Namespace + "/" + h.Metadata.Name
 }
 
+var followedKinds = []string{
+	"argoproj.io/Application", "argoproj.io/ApplicationSet",
+	"kustomize.toolkit.fluxcd.io/Kustomization", "helm.toolkit.fluxcd.io/HelmRelease",
+}
+
 // IsFollowed reports whether objects of a kind are rendered by this package.
-func IsFollowed(group, kind string) bool {
-	return slices.Contains([]string{
-		"argoproj.io/Application", "argoproj.io/ApplicationSet",
-		"kustomize.toolkit.fluxcd.io/Kustomization", "helm.toolkit.fluxcd.io/HelmRelease",
-	}, group+"/"+kind)
+func IsFollowed(group, kind string) bool { return slices.Contains(followedKinds, group+"/"+kind) }
+
+// followedKindOf returns the followed kind that an object has in any letter case, or "".
+func followedKindOf(h built.Head) string {
+	for _, name := range followedKinds {
+		if group, kind, _ := strings.Cut(name, "/"); group == h.Group() && strings.EqualFold(kind, h.Kind) {
+			return kind
+		}
+	}
+	return ""
 }
 
 // MayBeIn reports whether some text may hold such an object. It spares parsing most files.
 func MayBeIn(text []byte) bool {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
-	return has("argoproj.io/v") && has("Application") || has(".toolkit.fluxcd.io/v")
+	return has("argoproj.io/v") && (has("pplication") || has("PPLICATION")) || has(".toolkit.fluxcd.io/v")
 }
 
 // fail records why a part of an app was not rendered. If the part is only unavailable, dependsOn has all that it would

@@ -91,8 +91,10 @@ func (f *follower) appsOf(ctx context.Context, r request) []*App {
 		f.renderApplication(app, r.object.JSON)
 	case "Kustomization":
 		f.renderKustomization(app, f.referencesOf(r, app))
-	default:
+	case "HelmRelease":
 		f.renderHelmRelease(app, f.referencesOf(r, app))
+	default:
+		app.Err = fmt.Errorf("kind: must be written %s", followedKindOf(r.head))
 	}
 	return []*App{app}
 }
@@ -157,7 +159,7 @@ func (e *expansion) take(objects []built.Object, parent *App) {
 		switch {
 		case isReferable(head):
 			e.deployed = append(e.deployed, referable{object, head})
-		case IsFollowed(head.Group(), head.Kind) && !e.seen[nameOf(head)]:
+		case followedKindOf(head) != "" && !e.seen[nameOf(head)]:
 			e.seen[nameOf(head)] = true
 			if parent != nil {
 				parent.mayHoldApps = true

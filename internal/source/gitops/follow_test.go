@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -40,11 +41,13 @@ func argo(spec string) string {
 		spec: {project: team, destination: {name: hub, namespace: shop}, ` + spec + `}}`
 }
 
-func argoMatrix(style, first, second string) string {
-	return `{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: set}, spec: {goTemplate: ` + style + `,
-		generators: [{matrix: {generators: [{list: {elements: [` + first + `]}}, ` + second + `]}}],
+// argoMatrix pairs env=prod with a second generator. dot starts a parameter: "." in a Go template, or else "".
+func argoMatrix(dot, second string) string {
+	return `{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: set},
+		spec: {goTemplate: ` + strconv.FormatBool(dot != "") + `,
+		generators: [{matrix: {generators: [{list: {elements: [{env: prod}]}}, ` + second + `]}}],
 		template: {metadata: {name: app}, spec: {source: {repoURL: here, path: chart,
-			helm: {values: "v: '{{DOTvalues.v}}'"}}}}}}`
+			helm: {values: "v: '{{` + dot + `values.v}}'"}}}}}}`
 }
 
 func flux(group, kind, spec string) string {
@@ -66,7 +69,7 @@ func fluxRelease(spec string) string {
 // Each result was read from the source of Argo CD 3.6 or of Flux.
 func TestFollow(t *testing.T) {
 	const chart, fromMap = "source: {repoURL: here, path: chart, ", "{kind: ConfigMap, name: cm"
-	const gitValues = `{git: {repoURL: here, directories: [{path: chart}], values: {v: "{{DOTenv}}"}}}`
+	const git = "{git: {repoURL: here, directories: [{path: chart}], values: "
 	for name, test := range map[string]struct{ start, want string }{
 		"empty options choose no tool": {
 			argo("source: {repoURL: here, path: built, directory: {recurse: false}, helm: {}}"),
@@ -78,7 +81,12 @@ func TestFollow(t *testing.T) {
 			"a source has options for directory and helm, and Argo CD takes only one",
 		},
 		"a glob passes over a listed file": {argo(chart + `helm: {valueFiles: [env/2.yaml, "env/*"]}}`), `{"v":1}`},
-		"a file counts once":               {argo(chart + "helm: {valueFiles: [env/1.yaml, env/2.yaml, env/1.yaml]}}"), `{"v":2}`},
+		"a file counts once": {
+			argo(chart + "helm: {valueFiles: [env/1.yaml, env/2.yaml, env/1.yaml]}}"), `{"v":2}`,
+		},
+		"a kind in the wrong case": {
+			strings.Replace(argo(""), "Application", "application", 1), "kind: must be written Application",
+		},
 		"the project's name": {
 			argo(chart + "helm: {parameters: [{name: v, value: $ARGOCD_APP_PROJECT_NAME}]}}"), `{"v":"team"}`,
 		},
@@ -86,10 +94,10 @@ func TestFollow(t *testing.T) {
 			argo("sources: [{repoURL: here, path: first}, {repoURL: here, path: second}]"), `"kept" "second"`,
 		},
 		"Jsonnet that is not reached": {argo("source: {repoURL: here, path: nested}"), `"${V:=default}"`},
-		"values in a matrix":          {strings.ReplaceAll(argoMatrix("false", "{env: prod}", gitValues), "DOT", ""), `{"v":"prod"}`},
-		"and in Go's style":           {strings.ReplaceAll(argoMatrix("true", "{env: prod}", gitValues), "DOT", "."), `{"v":"prod"}`},
+		"values in a matrix":          {argoMatrix("", git+`{v: "{{env}}"}}}`), `{"v":"prod"}`},
+		"and in Go's style":           {argoMatrix(".", git+`{v: "{{.env}}"}}}`), `{"v":"prod"}`},
 		"a clash in a matrix": {
-			argoMatrix("false", "{env: prod}", "{list: {elements: [{env: dev}]}}"),
+			argoMatrix("", "{list: {elements: [{env: dev}]}}"),
 			"the generators of a matrix give env different values",
 		},
 		"an image keeps its new name": {

@@ -84,7 +84,8 @@ func (r *Renderer) Render(release Release) (Result, error) {
 	}
 	loaded, err := r.load(release)
 	if err != nil {
-		return Result{Read: Files(release.Chart)}, fmt.Errorf("helm: %w", err)
+		return Result{Read: Files(release.Chart)},
+			fmt.Errorf("helm: the chart %s: %s", filepath.Base(release.Chart), withoutValues(err))
 	}
 	result := Result{Read: loaded.files}
 

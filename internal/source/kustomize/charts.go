@@ -133,7 +133,7 @@ func (f *buildFileSystem) valuesOf(dir, path string, chart types.HelmChart) (val
 	return values, err
 }
 
-// withInlineValues merges a values file with valuesInline. kustomize's merge uses up a null, which Helm then never sees.
+// withInlineValues merges a values file with valuesInline. That uses up a null, which Helm then never sees.
 func withInlineValues(text []byte, chart types.HelmChart) (helm.Values, error) {
 	inFile, err := helm.MergeText(nil, text)
 	if err != nil || len(chart.ValuesInline) == 0 {
