@@ -100,7 +100,7 @@ func keepUnpruned(sides *coverage.Sides) {
 func whyNotPruned(h *manifest.Header, app *source.App, now map[string]*source.App) string {
 	const fluxKey = "kustomize.toolkit.fluxcd.io/prune"
 	stays := now[app.String()]
-	isKept := false
+	var isKept bool
 	switch app.Kind {
 	case "Application":
 		option := "Prune=false"

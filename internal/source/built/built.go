@@ -108,7 +108,7 @@ func FilesBelow(dir string) (files []string) {
 			case !entry.IsDir():
 				files = append(files, path)
 			}
-			return nil
+			return nil //nolint:nilerr // the walk goes on past what cannot be listed
 		})
 		if files != nil {
 			break

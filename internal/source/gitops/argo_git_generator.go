@@ -81,7 +81,7 @@ func listRepository(top string) listing {
 				}
 			}
 		}
-		return nil
+		return nil //nolint:nilerr // the walk goes on past what cannot be listed
 	})
 	slices.Sort(dirs)
 	return listing{slices.Compact(dirs), files}
@@ -133,9 +133,9 @@ func (g generation) entriesOf(top, file string) ([]parameterSet, error) {
 
 // pathParameters describes a directory, and a file in it if there is one.
 func (g generation) pathParameters(options *gitGenerator, dir, file string) parameterSet {
-	about := parameterSet{"basename": path.Base(dir), "basenameNormalized": normalize(path.Base(dir))}
+	about := parameterSet{"basename": path.Base(dir), "basenameNormalized": normalise(path.Base(dir))}
 	if file != "" {
-		about["filename"], about["filenameNormalized"] = file, normalize(file)
+		about["filename"], about["filenameNormalized"] = file, normalise(file)
 	}
 	var segments []any
 	for segment := range strings.SplitSeq(dir, "/") {

@@ -88,7 +88,7 @@ var argoFunctions = sync.OnceValue(func() template.FuncMap {
 	for _, name := range []string{"env", "expandenv", "getHostByName"} {
 		delete(functions, name)
 	}
-	functions["normalize"] = normalize
+	functions["normalize"] = normalise
 	functions["slugify"] = func(...any) (string, error) { return "", built.Unavailablef("slugify is not modelled") }
 	functions["toYaml"] = func(value any) (string, error) {
 		text, err := yaml.Marshal(value)
@@ -107,8 +107,8 @@ func fromYAML[T any](text string) (T, error) {
 
 var notInName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^-a-z0-9.]`) })
 
-// normalize makes the name of an object out of any text.
-func normalize(text string) string {
+// normalise makes the name of an object out of any text.
+func normalise(text string) string {
 	name := notInName().ReplaceAllString(strings.ToLower(text), "-")
 	return strings.Trim(name[:min(len(name), validation.DNS1123SubdomainMaxLength)], "-.")
 }

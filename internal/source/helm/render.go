@@ -103,7 +103,7 @@ func (r *Renderer) Render(release Release) (Result, error) {
 	}
 	result.Gaps = slices.Concat(output.Gaps, loaded.stale)
 	for _, object := range output.Objects {
-		object.File, object.Line = locate(release.Chart, object)
+		object.File, object.Line = locate(release.Chart, object), 1
 		result.Objects = append(result.Objects, object)
 	}
 	return result, nil
@@ -192,12 +192,12 @@ func (r *Renderer) objectsIn(texts map[string]string, c *chart.Chart) ([]built.O
 }
 
 // locate returns the template of an object on disk. One that is in an archive or in another directory is not found.
-func locate(chartPath string, object built.Object) (file string, line int) {
+func locate(chartPath string, object built.Object) string {
 	for _, name := range []string{object.File, ChartFile} {
-		file = filepath.Join(chartPath, name)
+		file := filepath.Join(chartPath, name)
 		if _, err := os.Stat(file); err == nil {
-			return file, 1
+			return file
 		}
 	}
-	return chartPath, 1
+	return chartPath
 }
