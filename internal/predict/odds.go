@@ -28,6 +28,7 @@ func (p *Prediction) OddsFor(ctx context.Context, request *OddsRequest) (*odds.O
 
 // Odds samples timed runs.
 func (p *Prediction) Odds(ctx context.Context, o odds.Options) (*odds.Odds, error) {
+	o.PlacingWork, _ = odds.PlacingWork(p.table, p.pods)
 	samples := odds.Sample(ctx, p.table, o)
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -55,7 +56,8 @@ func (p *Prediction) WantsOdds(request *OddsRequest) bool {
 			return false
 		}
 	}
-	return true
+	_, isAffordable := odds.PlacingWork(p.table, p.pods)
+	return isAffordable
 }
 
 func (p *Prediction) mayMove(w *resolve.Workload) bool {

@@ -1,8 +1,11 @@
 package odds
 
 import (
+	"slices"
 	"time"
 
+	"github.com/karmadapn/karmadapn/internal/predict/bounds"
+	"github.com/karmadapn/karmadapn/internal/predict/podfit"
 	"github.com/karmadapn/karmadapn/internal/resolve"
 )
 
@@ -21,6 +24,8 @@ const (
 	defaultWork = 3_000_000
 	// clustersPerWorkload is what scheduling a workload costs besides its clusters, counted in clusters.
 	clustersPerWorkload = 4
+	// Placing a workload's pods costs as much as one more cluster for so many nodes, beyond the first few.
+	nodesPerCluster, fewNodes = 4, 16
 )
 
 // defaultRuns are the numbers of runs to choose from, by the size of the input.
@@ -34,6 +39,8 @@ type Options struct {
 	// ApplyTime is from the first workload to the last. If it is nil, each applied object takes TimePerObject.
 	ApplyTime     *time.Duration
 	RefreshPeriod time.Duration
+	// PlacingWork is what [PlacingWork] gives, which adds to the size of a run.
+	PlacingWork int
 }
 
 // DefaultOptions returns the options of a command without flags.
@@ -44,7 +51,7 @@ func (o Options) runsFor(workloads []*resolve.Workload) int {
 	if o.Runs > 0 {
 		return o.Runs
 	}
-	size := 0
+	size := o.PlacingWork
 	for _, w := range workloads {
 		size += clustersPerWorkload + len(w.FeasibleClusters)
 	}
@@ -53,6 +60,21 @@ func (o Options) runsFor(workloads []*resolve.Workload) int {
 		choices = choices[1:]
 	}
 	return max(choices[0], o.MinRuns)
+}
+
+// PlacingWork returns what it costs to put one run's pods on nodes, and whether the fewest default runs can afford that.
+func PlacingWork(table *bounds.Table, pods *podfit.Result) (work int, isAffordable bool) {
+	for _, c := range table.Model().Fleet.Clusters {
+		if len(c.Start.Nodes) <= fewNodes || !pods.MayLeaveAnyPending(c) {
+			continue
+		}
+		for _, w := range table.Movers() {
+			if _, feasible := w.Slot(c.ID); feasible {
+				work += (len(c.Start.Nodes) - fewNodes) / nodesPerCluster
+			}
+		}
+	}
+	return work, work*slices.Min(defaultRuns) <= defaultWork
 }
 
 // applyTimeFor returns the time from the first workload to the last.
