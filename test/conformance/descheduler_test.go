@@ -189,8 +189,8 @@ func (c deschedulerCase) objectsIn(m crowdedMember, share int) (ready int, objec
 	}
 	for i := range created {
 		pod := parsed(owned, "Pod", fmt.Sprint("pod", i), c.name, "replicas")
-		// The model takes pods that lack a ConfigMap to need no room, so here they all find a node.
-		if i >= m.room && m.lacks == "" {
+		// A pod that lacks a ConfigMap takes room like any other, and never becomes ready.
+		if i >= m.room {
 			pod["status"] = parsed(`{conditions: [{type: PodScheduled, status: "False", reason: Unschedulable,
   lastTransitionTime: "2020-01-01T00:00:00Z"}]}`)
 		} else if m.lacks == "" {
