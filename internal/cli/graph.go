@@ -165,9 +165,9 @@ func (c *graphCommand) draw(ctx context.Context, d *report.Diagram) error {
 	switch {
 	case c.svg:
 		c.in.progress.doing("waiting for Graphviz")
-		return writeSVG(ctx, c.in.stdout, d)
+		return c.in.print(func(out io.Writer) error { return writeSVG(ctx, out, d) })
 	case c.mermaid:
-		return d.Mermaid(c.in.stdout)
+		return c.in.print(d.Mermaid)
 	}
-	return d.DOT(c.in.stdout)
+	return c.in.print(d.DOT)
 }

@@ -93,6 +93,7 @@ func (in *input) options() load.Options {
 	o.Reserved = slices.Concat(o.Reserved, []string{in.settings})
 	o.ScaleUpNodes = in.scaleUpNodes
 	o.Stdin = in.stdin
+	o.Secrets = in.secrets
 	o.Progress = in.progress.doing
 	return o
 }

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/karmadapn/karmadapn/internal/manifest"
 )
 
 // The exit statuses.
@@ -70,6 +72,7 @@ func runAs(ctx context.Context, program string, args []string, stdin io.Reader, 
 	s := &session{
 		stdin:    stdin,
 		stderr:   stderr,
+		secrets:  &manifest.FilledSecrets{},
 		progress: startProgress(stderr),
 		colour:   isTerminal(stdout) && os.Getenv("NO_COLOR") == "",
 	}

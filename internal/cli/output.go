@@ -75,5 +75,5 @@ func (o *output[R]) isText() bool { return o.chosen == "text" || o.chosen == "wi
 
 func (o *output[R]) write(r R) error {
 	o.progress.doing("writing the report")
-	return o.format(o.chosen).write(o.stdout, r)
+	return o.print(func(out io.Writer) error { return o.format(o.chosen).write(out, r) })
 }

@@ -44,7 +44,11 @@ func newRender(s *session) *cobra.Command {
 }
 
 func (c *renderCommand) run(ctx context.Context) error {
-	_, p, err := c.in.loadAndPredict(ctx, c.in.options())
+	options := c.in.options()
+	if c.options.ShowSecrets {
+		options.Secrets = nil
+	}
+	_, p, err := c.in.loadAndPredict(ctx, options)
 	if err != nil {
 		return err
 	}

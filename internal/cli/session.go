@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/report"
@@ -17,6 +18,8 @@ type session struct {
 	stderr   io.Writer
 	colour   bool
 	progress *progress
+	// secrets has what is to be left out of all that is printed.
+	secrets *manifest.FilledSecrets
 	// args is the command line.
 	args []string
 	// stdinRead has what has been read of stdin, for a command that may need it twice.
@@ -36,11 +39,28 @@ func (s *session) keepStdin() {
 	s.stdin = io.TeeReader(s.stdin, s.stdinRead)
 }
 
+// print has a report written to stdout, without the values of Secrets.
+func (s *session) print(write func(io.Writer) error) error {
+	hide := s.secrets.Hider()
+	if hide == nil {
+		return write(s.stdout)
+	}
+	var text strings.Builder
+	if err := write(&text); err != nil {
+		return err
+	}
+	_, err := io.WriteString(s.stdout, hide(text.String()))
+	return err
+}
+
 // notice writes a line to stderr.
 func (s *session) notice(format string, args ...any) {
 	s.progress.stop()
-	line := "karmadapn: " + report.Plain(fmt.Sprintf(format, args...))
-	_, _ = fmt.Fprintln(s.stderr, line) // there is nowhere else to say it
+	line := "karmadapn: " + fmt.Sprintf(format, args...)
+	if hide := s.secrets.Hider(); hide != nil {
+		line = hide(line)
+	}
+	_, _ = fmt.Fprintln(s.stderr, report.Plain(line)) // there is nowhere else to say it
 }
 
 // printError writes a line to stderr for each problem.

@@ -34,6 +34,8 @@ type Reader struct {
 	Memory *Memory
 	// Definitions has the custom kinds that are known from other input, such as the state.
 	Definitions Definitions
+	// Secrets, if set, learns the values that apps take from Secrets.
+	Secrets *FilledSecrets
 }
 
 // NewReader returns a reader with the default namespace and limits.
@@ -70,6 +72,7 @@ func (r *Reader) ReadTree(ctx context.Context, tree *source.Tree) (*Set, Problem
 		return &Set{}, Problems{{Cause: err.Error()}}
 	}
 	set.Rendering = tree.Rendering()
+	r.Secrets.learn(set)
 	set.Notices = slices.Concat(templateNotices(tree.Files), renderingNotices(set.Rendering), set.Notices)
 	return set, problems
 }

@@ -13,10 +13,6 @@ import (
 	"github.com/karmadapn/karmadapn/internal/policy"
 )
 
-// shortestCopy is the length from which a Secret's value is looked for in other
-// objects. Shorter ones, such as "true" or "5432", are there by chance.
-const shortestCopy = 8
-
 var (
 	valueFields = []string{"data", "stringData"}
 	// freeTextFields are the fields into which a value gets copied. Names and
@@ -55,7 +51,7 @@ func valuesOf(content manifest.Fields) []string {
 				text = string(decoded)
 			}
 			trimmed := strings.TrimSpace(text)
-			if len(trimmed) < shortestCopy {
+			if len(trimmed) < secret.ShortestCopy {
 				continue
 			}
 			quoted, _ := json.Marshal(trimmed) // any string can be marshalled
@@ -74,13 +70,7 @@ func (r *renderer) hideSecrets(cluster policy.ClusterID, objects []manifest.Fiel
 			values = append(values, valuesOf(object)...) // overrides may have changed them
 		}
 	}
-	// The longest go first, since one value may start with another.
-	slices.SortFunc(values, func(a, b string) int { return len(b) - len(a) })
-	var pairs []string
-	for _, value := range values {
-		pairs = append(pairs, value, secret.Hidden)
-	}
-	replacer := strings.NewReplacer(pairs...)
+	replacer := secret.NewReplacer(values)
 	for i, object := range objects {
 		h := copyHider{values: replacer}
 		switch {

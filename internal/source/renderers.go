@@ -50,7 +50,7 @@ func newRenderers(o Options) *renderers {
 }
 
 // Runaway returns the error of templates that could not be stopped. The run cannot go on then.
-func (t *Tree) Runaway() error { return t.renderers.helm.Runaway() }
+func (t *Tree) Runaway() error { return t.renderers.helm.Watchdog.Runaway() }
 
 // workspace returns the repository as this tree has it. It is set up only for a tree that renders something.
 func (t *Tree) workspace(ctx context.Context) *gitops.Workspace {

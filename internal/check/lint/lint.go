@@ -91,7 +91,11 @@ func (l *linter) add(
 func (l *linter) addAbout(
 	s subject, rule finding.Rule, object fmt.Stringer, at manifest.Source, format string, args ...any,
 ) *result.Finding {
-	f := finding.New(rule, object.String(), at, fmt.Sprintf(format, args...))
+	message := fmt.Sprintf(format, args...)
+	if read, isObject := object.(manifest.Object); isObject {
+		message = read.Head().WithoutQuotedSecrets(message)
+	}
+	f := finding.New(rule, object.String(), at, message)
 	l.advisories = append(l.advisories, advisory{finding: f, subject: s, isEvent: slices.Contains(eventRules, rule)})
 	return &l.advisories[len(l.advisories)-1].finding
 }

@@ -54,6 +54,8 @@ type Options struct {
 	AllowNoWorkloads bool
 
 	Stdin io.Reader
+	// Secrets, if set, learns what apps take from Secrets.
+	Secrets *manifest.FilledSecrets
 	// Progress is told what is being done.
 	Progress func(activity string)
 }
@@ -122,5 +124,6 @@ func (o Options) newReader() *manifest.Reader {
 		Exclude:   o.Exclude,
 		Stdin:     o.Stdin,
 		Render:    o.Render,
+		Secrets:   o.Secrets,
 	}
 }

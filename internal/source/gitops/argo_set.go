@@ -35,7 +35,8 @@ func (w *Workspace) generate(ctx context.Context, set *App) []*App {
 	g := generation{Workspace: w, set: set, spec: &spec, listings: map[string]listing{}}
 	var objects [][]byte
 	for _, generator := range spec.Generators {
-		made, err := templating.Watch(func() ([][]byte, error) { return g.applicationsOf(generator) })
+		run := func() ([][]byte, error) { return g.applicationsOf(generator) }
+		made, err := templating.Watch(&w.Helm.Watchdog, set.String(), run)
 		objects = append(objects, made...)
 		set.fail(err, generator, spec.Template, spec.TemplatePatch)
 	}

@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -11,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
@@ -52,7 +50,9 @@ type Result struct {
 
 // Renderer renders releases. It is safe for concurrent use.
 type Renderer struct {
-	Disk built.Disk
+	// Watchdog is for all the templates of a run, those of ApplicationSets too.
+	Watchdog templating.Watchdog
+	Disk     built.Disk
 	// Cluster says what the API server offers. It is called only if there is a chart.
 	Cluster func() Cluster
 	// IsIgnored reports whether git ignores a path. It may be nil.
@@ -60,17 +60,8 @@ type Renderer struct {
 
 	// rendered has, by the fingerprint of a release, a function that renders it once.
 	rendered sync.Map
-	runaway  atomic.Pointer[error]
 	start    sync.Once
 	server   *common.Capabilities
-}
-
-// Runaway returns the error of a chart that could not be stopped, if there was one.
-func (r *Renderer) Runaway() error {
-	if err := r.runaway.Load(); err != nil {
-		return *err
-	}
-	return nil
 }
 
 // Render renders a release.
@@ -79,9 +70,6 @@ func (r *Renderer) Render(release Release) (Result, error) {
 		log.SetOutput(io.Discard) // Helm's warnings quote values, which may be secret
 		r.server = r.Cluster().capabilities()
 	})
-	if err := r.Runaway(); err != nil {
-		return Result{}, err
-	}
 	loaded, err := r.load(release)
 	if err != nil {
 		return Result{Read: Files(release.Chart)},
@@ -91,13 +79,11 @@ func (r *Renderer) Render(release Release) (Result, error) {
 
 	fingerprint := built.Fingerprint(loaded.digests, release)
 	renderOnce := sync.OnceValues(func() (Result, error) {
-		return templating.Watch(func() (Result, error) { return r.render(loaded, release) })
+		render := func() (Result, error) { return r.render(loaded, release) }
+		return templating.Watch(&r.Watchdog, filepath.Base(release.Chart), render)
 	})
 	shared, _ := r.rendered.LoadOrStore(fingerprint, renderOnce)
 	output, err := shared.(func() (Result, error))()
-	if errors.Is(err, templating.ErrRunaway) {
-		r.runaway.CompareAndSwap(nil, new(fmt.Errorf("%s: %w", filepath.Base(release.Chart), err)))
-	}
 	if err != nil {
 		return result, err
 	}

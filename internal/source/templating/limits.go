@@ -1,15 +1,12 @@
 package templating
 
 import (
-	"errors"
 	"fmt"
 	"math"
-	"runtime/metrics"
 	"slices"
 	"strings"
 	"sync"
 	"text/template"
-	"time"
 
 	"github.com/Masterminds/sprig/v3"
 )
@@ -19,14 +16,7 @@ const (
 	maxItems = 1_000_000
 	// MaxBytes limits the text that repeat and the random functions make, and the output.
 	MaxBytes = 64 << 20
-
-	maxTime      = 10 * time.Second
-	maxHeapBytes = 1 << 30
-	watchPeriod  = 20 * time.Millisecond
 )
-
-// ErrRunaway is in the error of templates that could not be stopped. They are still running, so the process has to end.
-var ErrRunaway = errors.New("leave it out with --exclude")
 
 // Sprig returns Sprig's own functions. The map is shared, and must not be changed.
 var Sprig = sync.OnceValue(sprig.TxtFuncMap)
@@ -77,41 +67,4 @@ func (r *Run) spendBytes(count, each int) error {
 	}
 	r.bytes += max(0, count*each)
 	return nil
-}
-
-// Watch calls render, and gives up on it when it takes too long or too much memory. Go cannot stop a template.
-func Watch[T any](render func() (T, error)) (T, error) { return watch(maxTime, render) }
-
-func watch[T any](limit time.Duration, render func() (T, error)) (none T, err error) {
-	type outcome struct {
-		value T
-		err   error
-	}
-	done := make(chan outcome, 1)
-	heapAtStart := heapBytes()
-	go func() {
-		value, err := render()
-		done <- outcome{value, err}
-	}()
-	deadline := time.After(limit)
-	ticker := time.NewTicker(watchPeriod)
-	defer ticker.Stop()
-	for {
-		select {
-		case result := <-done:
-			return result.value, result.err
-		case <-deadline:
-			return none, fmt.Errorf("the templates run past the limit of %s; %w", limit, ErrRunaway)
-		case <-ticker.C:
-		}
-		if heapBytes() > heapAtStart+maxHeapBytes {
-			return none, fmt.Errorf("the templates use more than the limit of %d MB; %w", maxHeapBytes>>20, ErrRunaway)
-		}
-	}
-}
-
-func heapBytes() uint64 {
-	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(samples)
-	return samples[0].Value.Uint64()
 }

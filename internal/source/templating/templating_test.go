@@ -56,8 +56,10 @@ func TestLimits(t *testing.T) {
 func TestWatchGivesUp(t *testing.T) {
 	release := make(chan int)
 	defer close(release)
-	_, err := watch(time.Millisecond, func() (int, error) { return <-release, nil })
-	if !errors.Is(err, ErrRunaway) {
-		t.Errorf("got %v, want a runaway", err)
+	w := &Watchdog{patience: time.Millisecond}
+	_, err := Watch(w, "web", func() (int, error) { return <-release, nil })
+	const want = "web: the templates run past the limit of 1ms; leave it out with --exclude"
+	if err == nil || err.Error() != want || !errors.Is(w.Runaway(), err) {
+		t.Errorf("got %v and then %v, want %s", err, w.Runaway(), want)
 	}
 }
