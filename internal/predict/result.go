@@ -60,6 +60,7 @@ func (p *Prediction) Result(w *resolve.Workload) result.Workload {
 		Method:      string(possible.Method),
 		Varies:      CauseNames(p.Causes(w)),
 		CopiedWhole: w.CopiedWhole(),
+		MakesNoPods: w.MakesNoPods(),
 	}
 	if w.Claim.Policy != nil {
 		r.Policy = new(RefOf(w.Claim.Policy.Key))

@@ -174,6 +174,12 @@ func (w *Workload) Edited() bool {
 // PodsKnown reports whether its pods are counted, here or by an interpreter.
 func (w *Workload) PodsKnown() bool { return w.Reading != nil || w.Works.Usual().Pods != nil }
 
+// MakesNoPods is true of an object such as a Service, in which neither Karmada nor the input shows any pod.
+func (w *Workload) MakesNoPods() bool {
+	hasPodTemplate := w.Template != nil && (w.Template.Pods != nil || w.Template.CronPods != nil)
+	return !hasPodTemplate && !w.PodsKnown() && !w.BindingHasPods()
+}
+
 // HasReplicas reports whether it asks for a number of pods, whether Karmada divides or copies it.
 func (w *Workload) HasReplicas() bool {
 	if w.Spec.Replicas > 0 || w.Template == nil || w.Template.Pods == nil {

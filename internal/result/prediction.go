@@ -62,6 +62,8 @@ type Workload struct {
 	LikelyStatus string `json:"-"`
 	// CopiedWhole marks a kind that has no replicas for Karmada to divide.
 	CopiedWhole bool `json:"copiedWhole,omitzero"`
+	// MakesNoPods marks an object such as a Service or a ConfigMap.
+	MakesNoPods bool `json:"-"`
 	// Troubles has what the state's binding says is wrong. Only predict and explain give it.
 	Troubles []Trouble `json:"troubles,omitempty"`
 }

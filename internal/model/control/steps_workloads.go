@@ -1,11 +1,11 @@
 package control
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/state"
 )
 
 // forEach is a step that does the same to each of some workloads.
@@ -101,10 +101,7 @@ func (m *mode) setLoad(target scaleTarget, metric string, perPod float64) {
 // scale sets the count in a workload's template or, if the input has only its binding, in that.
 func (m *mode) scale(workload manifest.Key, replicas int32) {
 	if m.templates.has(m.view, workload) {
-		m.editPods(workload, func(t *manifest.Template, spec manifest.Fields) {
-			t.Pods.Count = &replicas
-			spec[t.CountField()] = replicas
-		})
+		m.editPods(workload, state.SetCount(replicas))
 		return
 	}
 	for key, binding := range m.bindings.all(m.view) {
@@ -117,31 +114,11 @@ func (m *mode) scale(workload manifest.Key, replicas int32) {
 }
 
 // editPods changes the pods of a template and its spec, as kubectl would. It does nothing to one without pods.
-func (m *mode) editPods(key manifest.Key, edit func(t *manifest.Template, spec manifest.Fields)) {
+func (m *mode) editPods(key manifest.Key, edit state.PodsEdit) {
 	before, found := m.templates.get(m.view, key)
 	if !found || before.Pods == nil {
 		return
 	}
-	template := manifest.Copy(before)
-	template.Pods = new(*before.Pods)
-	if before.Stored {
-		template.Before = before
-		template.Stored = false
-	}
-	content := template.Content()
-	edit(template, manifest.Dig(content, "spec"))
-	template.JSON, _ = json.Marshal(content) // came from JSON
-	if template.Trimmed() {
-		dropDigests(template)
-	}
-	m.templates.put(m, key, template)
+	m.templates.put(m, key, state.EditPods(before, edit))
 	m.queue.put(m, key, changed)
-}
-
-// dropDigests clears the digests of a template from a snapshot, which are of a file that it no longer equals.
-func dropDigests(template *manifest.Template) {
-	template.Annotations = maps.Clone(template.Annotations)
-	template.Annotations[manifest.TrimmedAnnotation] = ""
-	template.Before = manifest.Copy(template.Before)
-	template.Before.Head().Annotations = template.Annotations
 }

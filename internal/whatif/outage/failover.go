@@ -61,8 +61,8 @@ func (s *sweeper) outlastsHorizon(down []bool) bool {
 func (s *sweeper) failOver(
 	ctx context.Context, affected []*resolve.Workload, down []bool, failure *result.Failure,
 ) error {
-	kept := objectSet{keys: map[manifest.Key]bool{}, names: map[string]bool{}}
-	kept.add(s.pending)
+	kept := s.prediction.Fleet.NewSubset()
+	kept.Add(s.pending)
 	moving := map[result.Ref]*result.Survivor{}
 	var uncertain []timeline.PodUncertainty
 	for i, w := range affected {
@@ -77,12 +77,12 @@ func (s *sweeper) failOver(
 			uncertain = append(uncertain, s.possibleMoves(w, down)...)
 		default:
 			moving[survivor.Ref] = survivor
-			kept.add(w.WithPeers())
+			kept.Add(w.WithPeers())
 		}
 	}
 
-	s.keepWhatPodsNeed(kept)
-	fork := s.start.Fork(s.prediction.Prepared, kept.needs, uncertain)
+	kept.AddWhatPodsNeed()
+	fork := s.start.Fork(s.prediction.Prepared, kept.Needs, uncertain)
 	fork.End = fork.Start().Add(s.horizon)
 	step := failStep(s.prediction.Fleet, down)
 	if err := fork.Advance(ctx, &step, s.horizon); err != nil {
@@ -173,63 +173,4 @@ func clustersWithPendingPods(statuses []result.WorkloadStatus) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-// keepWhatPodsNeed adds the objects that decide whether the kept workloads' pods start: those without pods in their
-// namespaces or in none, and the workloads that take along what they refer to.
-func (s *sweeper) keepWhatPodsNeed(kept objectSet) {
-	fleet := s.prediction.Fleet
-	namespaces := map[string]bool{"": true}
-	for _, w := range fleet.Workloads {
-		if !kept.has(w.Key) {
-			continue
-		}
-		namespaces[w.Key.Namespace] = true
-		for _, r := range w.References {
-			if key := r.In(w.Key.Namespace); resolve.IsNeededKind(key) && !slices.Contains(w.Dependencies, key) {
-				kept.add(fleet.DeliveryOf(key).With)
-			}
-		}
-	}
-	for _, w := range s.withoutPods {
-		if namespaces[w.Key.Namespace] {
-			kept.add([]*resolve.Workload{w})
-		}
-	}
-}
-
-// objectSet has the workloads that a fork keeps, and their policies.
-type objectSet struct {
-	keys map[manifest.Key]bool
-	// names is quicker to look up, and rules out nearly every object of a large fleet.
-	names map[string]bool
-}
-
-func (kept objectSet) has(key manifest.Key) bool { return kept.names[key.Name] && kept.keys[key] }
-
-func (kept objectSet) addKey(key manifest.Key) {
-	kept.keys[key] = true
-	kept.names[key.Name] = true
-}
-
-func (kept objectSet) add(workloads []*resolve.Workload) {
-	for _, w := range workloads {
-		kept.addKey(w.Key)
-		if w.Claim.Policy != nil {
-			kept.addKey(w.Claim.Policy.Key)
-		}
-	}
-}
-
-// needs reports whether an object can bear on the kept workloads.
-func (kept objectSet) needs(o manifest.Object) bool {
-	switch o := o.(type) {
-	case *manifest.Binding:
-		return kept.names[o.Spec.Resource.Name] && kept.has(o.Template())
-	case *manifest.Template:
-		return kept.has(o.Key) || o.Pods == nil && (resolve.IsNeededKind(o.Key) || o.Kind == "Namespace")
-	case *manifest.Policy, *manifest.Autoscaler, *manifest.CronAutoscaler, *manifest.Rebalancer:
-		return kept.has(o.Head().Key)
-	}
-	return true
 }

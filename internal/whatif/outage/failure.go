@@ -21,8 +21,6 @@ type sweeper struct {
 	workloadsIn [][]*resolve.Workload
 	// pending has the workloads with pending pods, which a summary counts as if they ran.
 	pending []*resolve.Workload
-	// withoutPods has the objects that Karmada sends and that make no pods.
-	withoutPods []*resolve.Workload
 
 	// start is the fleet before any failure. It is nil if nothing fails over.
 	start *timeline.Timeline
@@ -45,9 +43,6 @@ func newSweeper(p *predict.Prediction, horizon time.Duration) *sweeper {
 		s.minServing[i] = p.Serving(w, alreadyDown)
 		s.expectedServing[i] = p.ExpectedServing(w, alreadyDown)
 
-		if !w.PodsKnown() {
-			s.withoutPods = append(s.withoutPods, w)
-		}
 		hasPendingPods := func(target policy.Target) bool { return p.Pending(w, target.Cluster) > 0 }
 		if slices.ContainsFunc(p.Expected(w).Targets, hasPendingPods) {
 			s.pending = append(s.pending, w)
