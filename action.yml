@@ -16,6 +16,10 @@ inputs:
     description: The least severity that fails the step
   undecided:
     description: What an undecided check does, fail or warn
+  comment:
+    description: true keeps one comment on the pull request up to date, and needs pull-requests write. Jobs that each want a comment give a name instead
+  token:
+    description: The token that writes the comment, in place of the workflow's own
 runs:
   using: composite
   steps:
@@ -38,6 +42,9 @@ runs:
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_UNDECIDED: ${{ inputs.undecided }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_TOKEN: ${{ inputs.token || github.token }}
+        PULL_NUMBER: ${{ github.event.pull_request.number }}
         BASE_COMMIT: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
         PULL_HEAD_COMMIT: ${{ github.event.pull_request.head.sha }}
       run: bash "$GITHUB_ACTION_PATH/ci/action.sh"

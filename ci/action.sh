@@ -1,14 +1,40 @@
 #!/usr/bin/env bash
-# The GitHub Action's work: a diff in the job summary, and the check as annotations.
+# The GitHub Action's work: the check as annotations, in the job summary and, if asked, in a comment.
 # It keeps to bash 3.2, which macOS has.
 set -eo pipefail
 
 # flags has the arguments for karmadapn.
 flags=()
 
+# Only comment.sh gets the token.
+export -n INPUT_TOKEN
+
+# report is the Markdown for the job summary and the comment.
+report=$(mktemp)
+trap 'rm -f "$report"' EXIT
+
+# annotate LEVEL MESSAGE
+annotate() {
+  local message=${2//%/%25}
+  echo "::$1 title=karmadapn::$message"
+}
+
+# publish shows the report. A comment that cannot be written does not change the verdict.
+publish() {
+  local problem
+  # With no report, the comment of an earlier commit would go on saying that the check passed.
+  if [ ! -s "$report" ]; then
+    printf '%s\n\n%s\n' "### Karmada placement · The check could not run." "The job's log says why." >"$report"
+  fi
+  cat "$report" >>"$GITHUB_STEP_SUMMARY"
+  if [ -z "$comment" ] || [ -z "$PULL_NUMBER" ]; then return; fi
+  problem=$(INPUT_TOKEN=$INPUT_TOKEN bash "$GITHUB_ACTION_PATH/ci/comment.sh" "$comment" "$report" 2>&1) ||
+    annotate warning "The comment was not written: ${problem##*$'\n'}. The job summary has the same text."
+}
+
 refuse() {
-  local message=${1//%/%25}
-  echo "::error title=karmadapn::$message"
+  annotate error "$1"
+  publish
   exit 2
 }
 
@@ -109,6 +135,16 @@ find_base() {
   fi
 }
 
+# comment is the name of the comment to keep, if any. It goes into a hidden marker, so it may hold no markup.
+comment=
+if [[ $INPUT_COMMENT == *[![:alnum:]._-]* ]]; then
+  refuse "comment must be true, false, or a name of letters, digits, dots, dashes and underscores"
+fi
+case $INPUT_COMMENT in
+false | False | FALSE) ;;
+*) comment=$INPUT_COMMENT ;;
+esac
+
 add_lines --filename= "$INPUT_PATH"
 add_lines --state= "$INPUT_STATE"
 while read -r line; do add_words "$line"; done <<<"${INPUT_ARGS//$'\r'/}"
@@ -116,24 +152,17 @@ add_lines --rules= "$INPUT_RULES"
 add_lines --fail-on= "$INPUT_FAIL_ON"
 add_lines --undecided= "$INPUT_UNDECIDED"
 
-# diff takes the same flags, less those that say how to judge.
-diff_flags=()
 base_in_args=false
-for ((i = 0; i < ${#flags[@]}; i++)); do
-  case ${flags[i]} in
-  --rules=* | --fail-on=* | --undecided=*) continue ;;
-  --rules | --fail-on | --undecided) i=$((i + 1)) && continue ;;
-  --base | --base=*) base_in_args=true ;;
-  esac
-  diff_flags+=("${flags[i]}")
+for flag in "${flags[@]}"; do
+  if [[ $flag == --base || $flag == --base=* ]]; then base_in_args=true; fi
 done
 
 # A push has no base. Compared with the push before, a fault would pass as soon as anything followed it.
 base=$INPUT_BASE
 if [ -z "$base" ] && [ -n "$BASE_COMMIT" ] && ! $base_in_args; then find_base; fi
-given=${#flags[@]}
 if [ "${base//[[:space:]]/}" != none ]; then add_lines --base= "$base"; fi
 
-# Without a base, or with bad input, there is no diff. The check says what is wrong.
-"$KARMADAPN" diff "${diff_flags[@]}" "${flags[@]:given}" -o markdown >>"$GITHUB_STEP_SUMMARY" 2>/dev/null || true
-exec "$KARMADAPN" check "${flags[@]}" -o github
+# The second run decides the step, and its notices go to the log.
+"$KARMADAPN" check "${flags[@]}" -o markdown >"$report" 2>/dev/null || true
+publish
+"$KARMADAPN" check "${flags[@]}" -o github

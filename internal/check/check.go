@@ -56,6 +56,10 @@ func Run(ctx context.Context, p *predict.Prediction, o Options) *result.Check {
 		assumptions = append(assumptions, p.OddsAssumption(j.odds()))
 	}
 	c := Conclude(j.findings, len(p.Fleet.Workloads), assumptions, o)
-	c.Prediction = func() *result.Prediction { return p.Report(ctx) }
+	c.Prediction = func() *result.Prediction {
+		prediction := p.Report(ctx)
+		p.AddOdds(ctx, prediction, j.odds())
+		return prediction
+	}
 	return c
 }

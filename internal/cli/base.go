@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/karmadapn/karmadapn/internal/change"
 	"github.com/karmadapn/karmadapn/internal/check"
 	"github.com/karmadapn/karmadapn/internal/check/coverage"
+	"github.com/karmadapn/karmadapn/internal/check/finding"
 	"github.com/karmadapn/karmadapn/internal/check/lint"
 	"github.com/karmadapn/karmadapn/internal/cli/load"
 	"github.com/karmadapn/karmadapn/internal/result"
@@ -55,4 +57,15 @@ func (in *input) review(ctx context.Context, c *load.Comparison, rules *check.Ru
 		Rules:        rules,
 	})
 	return r, nil
+}
+
+// diff returns what the change moves, without findings.
+func (r *review) diff(ctx context.Context) (*result.Diff, error) {
+	d, err := r.change.Diff(ctx)
+	if err != nil {
+		return nil, err
+	}
+	d.Coverage = r.coverage
+	d.Incomplete = slices.ContainsFunc(r.advisories, finding.IsDoubt)
+	return d, ctx.Err()
 }

@@ -60,6 +60,7 @@ func addCheckOutput(cmd *cobra.Command, in *input) *output[*result.Check] {
 		sarifFormat(in),
 		format[*result.Check]{"junit", report.JUnit},
 		format[*result.Check]{"github", report.GitHub},
+		format[*result.Check]{"markdown", report.CheckMarkdown},
 		format[*result.Check]{"html", report.CheckPage})
 }
 
@@ -186,6 +187,7 @@ func (c *checkCommand) judgeChange(
 	}
 	verdict.Assumptions = r.change.WithAssumptions(verdict.Assumptions)
 	verdict.Coverage = r.coverage
+	verdict.Diff = func() (*result.Diff, error) { return r.diff(ctx) }
 	compared.Coverage.PointAtEdits(verdict.Findings)
 	return verdict, nil
 }

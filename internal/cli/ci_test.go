@@ -162,6 +162,9 @@ func (c checkout) action(values map[string]string) (output string, status int, s
 	temporary.write("summary.md", "")
 	env := map[string]string{
 		"GITHUB_ACTION_PATH":  project,
+		"GITHUB_API_URL":      known["github.api_url"],
+		"GITHUB_GRAPHQL_URL":  known["github.graphql_url"],
+		"GITHUB_REPOSITORY":   known["github.repository"],
 		"GITHUB_BASE_REF":     known["github.base_ref"],
 		"GITHUB_STEP_SUMMARY": filepath.Join(temporary.dir, "summary.md"),
 	}
@@ -265,20 +268,19 @@ func TestActionPassesItsInputsAsTheyAre(t *testing.T) {
 		{"base", "none", ""},
 	} {
 		values := map[string]string{"runner.temp": filepath.Join(c.dir, "bin"), "inputs." + test.input: test.text}
-		check, _, diff := c.action(values)
-		if check != "check|"+test.want+"-o|github|" || diff != "diff|"+test.want+"-o|markdown|" {
-			t.Errorf("%s: %q runs\n%s\n%s", test.input, test.text, diff, check)
+		check, _, summary := c.action(values)
+		if check != "check|"+test.want+"-o|github|" || summary != "check|"+test.want+"-o|markdown|" {
+			t.Errorf("%s: %q runs\n%s\n%s", test.input, test.text, summary, check)
 		}
 	}
-	check, _, diff := c.action(map[string]string{
+	check, _, _ := c.action(map[string]string{
 		"runner.temp":                       filepath.Join(c.dir, "bin"),
 		"inputs.args":                       "--fail-on note --base old",
 		"inputs.rules":                      "rules.yaml",
 		"github.event.merge_group.base_sha": "HEAD",
 	})
-	if check != "check|--fail-on|note|--base|old|--rules=rules.yaml|-o|github|" ||
-		diff != "diff|--base|old|-o|markdown|" {
-		t.Errorf("flags for check alone, and a base in args, run\n%s\n%s", diff, check)
+	if check != "check|--fail-on|note|--base|old|--rules=rules.yaml|-o|github|" {
+		t.Errorf("a base in args runs\n%s", check)
 	}
 	output, status, _ := c.action(map[string]string{"inputs.args": `-n "shop`})
 	if status != 2 || !strings.Contains(output, "not closed") {

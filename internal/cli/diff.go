@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/karmadapn/karmadapn/internal/check/finding"
 	"github.com/karmadapn/karmadapn/internal/check/lint"
 	"github.com/karmadapn/karmadapn/internal/cli/load"
 	"github.com/karmadapn/karmadapn/internal/report"
@@ -71,12 +70,10 @@ func (c *diffCommand) diff(ctx context.Context) (*result.Diff, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := r.change.Diff(ctx)
+	d, err := r.diff(ctx)
 	if err != nil {
 		return nil, err
 	}
-	d.Coverage = r.coverage
-	d.Incomplete = slices.ContainsFunc(r.advisories, finding.IsDoubt)
 	d.Findings = slices.Concat(r.advisories, lint.AboutState(r.change.Head, c.in.maxStateAge))
-	return d, ctx.Err()
+	return d, nil
 }

@@ -56,7 +56,7 @@ func everyOutput(t *testing.T, files map[string]string) string {
 	var all strings.Builder
 	for command, formats := range map[string]string{
 		"predict":                    "wide json html",
-		"check":                      "wide json sarif junit github html",
+		"check":                      "wide json sarif junit github markdown html",
 		"lint":                       "wide json",
 		"check --base old":           "wide json",
 		"diff --base old":            "wide json markdown",

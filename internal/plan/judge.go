@@ -41,6 +41,7 @@ func Check(ctx context.Context, c *Change, o check.Options) (*result.Check, erro
 	verdict := check.Run(ctx, c.AtOnce, quick)
 	report := newWaveReport()
 	err := c.judgeWaves(ctx, waves, verdict, o, func(_ *stage, _ Wave, rounds []round) { report.add(ctx, rounds) })
+	verdict.InWaves = true
 	verdict.Prediction = func() *result.Prediction { return report.prediction(c, verdict.Assumptions) }
 	return verdict, err
 }

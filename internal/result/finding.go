@@ -64,6 +64,10 @@ type Check struct {
 	Linted *Linted `json:"-"`
 	// Prediction, if set, works out what was judged.
 	Prediction func() *Prediction `json:"-"`
+	// Diff is set if there is a base. It works out what the change moves when it is applied all at once.
+	Diff func() (*Diff, error) `json:"-"`
+	// InWaves is true if the change was judged in its sync waves.
+	InWaves bool `json:"-"`
 }
 
 // Linted counts what lint has read besides the workloads.
