@@ -88,11 +88,11 @@ func (r *userRule) findWitness(
 	ctx context.Context, search *outage.WitnessSearch, p *predict.Prediction, w *resolve.Workload, unshown []shortfall,
 ) (shortfall, bool, error) {
 	for _, s := range unshown {
-		least, err := search.LeastServing(ctx, p.Fleet.Down(r.Survives.Failure, s.failed), w.Key)
+		serving, found, err := search.FallShort(ctx, p.Fleet.Down(r.Survives.Failure, s.failed), w, s.needed)
 		if err != nil {
 			return shortfall{}, false, err
 		}
-		if serving, tried := least[s.survivor.Ref]; tried && serving < s.needed {
+		if found {
 			s.witnessed = serving
 			return s, true, nil
 		}

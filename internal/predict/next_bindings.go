@@ -98,7 +98,9 @@ func (b *stateBuilder) binding(w *resolve.Workload) (*manifest.Binding, state.Pr
 		binding.Spec.RescheduleTriggeredAt = nil
 		progress.Rebalance = false
 	}
-	if outcome.Status == policy.Scheduled || outcome.Status == policy.NoClusterFit {
+	// A refusal keeps what the scheduler has written between two evictions.
+	movedEarlier := w.Unit.EvictionOrderMatters() && !outcome.Same(w.Spec.Unchanged(outcome.Status, outcome.Message))
+	if outcome.Status == policy.Scheduled || outcome.Status == policy.NoClusterFit || movedEarlier {
 		b.writeAsScheduler(w, outcome, binding)
 	}
 	return binding, progress

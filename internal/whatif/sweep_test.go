@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/karmadapn/karmadapn/internal/check"
+	"github.com/karmadapn/karmadapn/internal/common/budget"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/predict"
 	"github.com/karmadapn/karmadapn/internal/resolve"
@@ -148,5 +149,42 @@ func TestSurvivesAgreesWithTheSweep(t *testing.T) {
 	}
 	if held < 100 || broken < 100 {
 		t.Errorf("the fleets do not try both verdicts often enough: the rule held %d times and broke %d", held, broken)
+	}
+}
+
+// A directed run is a run, so it never leaves fewer replicas serving than the sweep's bound.
+func TestWitnessesOfAFailureStayWithinTheSweep(t *testing.T) {
+	belowExpected := 0
+	for seed := range seeds(42) {
+		m, fleet := outageFleet(t, seed)
+		m.Options.Budget = budget.For(1) // bounds, as on a large fleet
+		m.Options.Budget.MergedPairs = budget.Default().MergedPairs
+		m.Options.Budget.Witness.Runs = 80
+		p := analyse(t, m)
+		sweep, err := outage.SweepAll(t.Context(), p, "region", min(1, len(p.Fleet.Domains("region"))))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, failure := range sweep.Failures {
+			for _, survivor := range failure.Workloads {
+				i := slices.IndexFunc(p.Fleet.Workloads, func(w *resolve.Workload) bool { return predict.RefOf(w.Key) == survivor.Ref })
+				search := outage.NewWitnessSearch(t.Context(), p)
+				down := p.Fleet.Down("region", failure.Failed)
+				serving, found, err := search.FallShort(t.Context(), down, p.Fleet.Workloads[i], survivor.Expected)
+				if err != nil {
+					t.Fatal(err)
+				}
+				if found && serving < survivor.Serving {
+					const format = "seed %d, %s fails: a run leaves %d of %s, and the sweep at least %d\n%s"
+					t.Fatalf(format, seed, failure.Failed, serving, survivor.Ref, survivor.Serving, fleet.YAML())
+				}
+				if found {
+					belowExpected++
+				}
+			}
+		}
+	}
+	if belowExpected < 5 {
+		t.Errorf("only %d runs were worse than the expected one", belowExpected)
 	}
 }

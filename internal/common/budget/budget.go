@@ -65,6 +65,8 @@ type Budget struct {
 	// Runs are directed at the ends of ranges if at most TightWorkloads have bounds, and get one in TightPart of
 	// the runs that Witness allows.
 	TightWorkloads, TightPart int
+	// One in ShortagePart of those runs is the most that is directed at one way for one workload to fall short in a failure.
+	ShortagePart int
 
 	// JointWorkloads and JointMarkings limit the search for how all the bindings of a scenario's step can end together.
 	JointWorkloads, JointMarkings int
@@ -188,6 +190,7 @@ func For(markings int) Budget {
 
 		TightWorkloads: 200,
 		TightPart:      20,
+		ShortagePart:   8,
 
 		JointWorkloads:      10,
 		JointMarkings:       markings / 8,

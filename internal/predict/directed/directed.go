@@ -33,6 +33,8 @@ type Plan struct {
 	// StaleFor has, for each crowded cluster, the part of the order during which it does not refresh. If it is nil,
 	// that is all of it.
 	StaleFor []float64
+	// ChooseForLast, if set, picks among the outcomes of Last. Otherwise it gets the one that crowds most.
+	ChooseForLast model.Choice
 }
 
 // Run is a run that has ended.
@@ -42,6 +44,8 @@ type Run struct {
 	Firings []model.Firing
 	// Fullness says how near it came to the goal. It is about 1 where the crowded clusters have no room.
 	Fullness float64
+	// SeenByLast has, by cluster, the summaries that Last was scheduled by.
+	SeenByLast []policy.Summary
 }
 
 // Runner fires runs one after another. It is not safe for concurrent use.
@@ -109,9 +113,11 @@ func (r *Runner) Fire(plan Plan) *Run {
 	}
 	plan.Order = slices.Clone(f.order)
 	var fullness float64
+	var seen []policy.Summary
 	if plan.Last != nil {
 		f.refresh(func(id policy.ClusterID) bool { return slices.Contains(plan.Crowded, id) == plan.Unseen })
-		fullness = f.fullnessByEstimates()
+		seen = f.run.Summaries(plan.Last)
+		fullness = f.fullnessByEstimates(seen)
 		f.schedule(plan.Last)
 	}
 	for _, w := range r.movers {
@@ -122,7 +128,7 @@ func (r *Runner) Fire(plan Plan) *Run {
 	if plan.Last == nil {
 		fullness = f.fullnessByPods()
 	}
-	return &Run{plan, f.firings, fullness}
+	return &Run{plan, f.firings, fullness, seen}
 }
 
 func (f *firing) isStale(cluster policy.ClusterID) bool {
@@ -143,7 +149,11 @@ func (f *firing) refresh(except func(policy.ClusterID) bool) {
 }
 
 func (f *firing) schedule(w *resolve.Workload) {
-	outcome := f.run.Schedule(w, w.Ties, f.mostCrowding)
+	choose := f.mostCrowding
+	if w == f.plan.Last && f.plan.ChooseForLast != nil {
+		choose = f.plan.ChooseForLast
+	}
+	outcome := f.run.Schedule(w, w.Ties, choose)
 	f.firings = append(f.firings, model.Firing{Kind: model.Propagate, Workload: w, Outcome: outcome})
 	f.order = append(f.order, w)
 	for _, change := range w.PodChanges(outcome) {
@@ -183,8 +193,8 @@ func (f *firing) fullnessByPods() float64 {
 }
 
 // fullnessByEstimates is how far the crowded clusters' estimates have fallen towards the last workload's replicas.
-func (f *firing) fullnessByEstimates() float64 {
-	w, summaries := f.plan.Last, f.run.Summaries(f.plan.Last)
+func (f *firing) fullnessByEstimates(summaries []policy.Summary) float64 {
+	w := f.plan.Last
 	var first, now float64
 	for _, id := range f.plan.Crowded {
 		c := f.fleet.Clusters[id]

@@ -18,6 +18,8 @@ type moment struct {
 	retries bool
 	// expectedOnly is true if the other branches are of no interest.
 	expectedOnly bool
+	// boundsPods is that of the timeline.
+	boundsPods bool
 	// coarse is true if so many bindings differ that what they meet is not worked out.
 	coarse bool
 	// lostNodes has the clusters that have fewer Ready nodes than at the last round.

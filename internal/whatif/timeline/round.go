@@ -33,10 +33,13 @@ func (t *Timeline) schedule(ctx context.Context, b *branch, limit int, isFirst b
 	if err != nil {
 		return nil, err
 	}
-	m := &moment{prepared: prepared, page: b.page, retries: isFirst, expectedOnly: t.ExpectedOnly}
+	m := &moment{prepared: prepared, page: b.page, retries: isFirst, expectedOnly: t.ExpectedOnly, boundsPods: t.boundsPods}
 	p, followed, err := b.merged.predict(ctx, m)
 	if err != nil {
 		return nil, err
+	}
+	if t.Direct != nil {
+		p = p.EndingIn(ctx, t.Direct(p))
 	}
 	m.prediction = p
 	round := Round{Prediction: p, Page: b.page, mergedBefore: b.merged}
@@ -71,7 +74,7 @@ func (t *Timeline) endsWith(r Round) bool {
 func (r Round) branches(ctx context.Context, m *moment, followed []*rescheduling, limit int) []*branch {
 	p := r.Prediction
 	endings, complete := []predict.FinalBindings{p.Stages().Expected.Bindings}, m.expectedOnly
-	if r.mergedBefore == nil && !m.expectedOnly {
+	if r.mergedBefore == nil && !m.expectedOnly && !(m.boundsPods && r.pendingPodsVary()) {
 		endings, complete = p.AllFinalBindings(ctx, limit)
 	}
 	mayFreeRoom := r.purges()
@@ -107,6 +110,16 @@ func (r Round) branches(ctx context.Context, m *moment, followed []*rescheduling
 		successors = append(successors, &branch{page: page, last: r, merged: r.mergedAfter})
 	}
 	return successors
+}
+
+// pendingPodsVary reports whether some run can leave more of a workload's pods pending than the expected one.
+func (r Round) pendingPodsVary() bool {
+	p := r.Prediction
+	return slices.ContainsFunc(p.Fleet.Workloads, func(w *resolve.Workload) bool {
+		return p.MayBePending(w) && slices.ContainsFunc(w.FeasibleClusters, func(cluster policy.ClusterID) bool {
+			return p.MaxPending(w, cluster) > p.Pending(w, cluster)
+		})
+	})
 }
 
 // addTargets adds to a decision the pending pods and the health of each of a workload's targets.

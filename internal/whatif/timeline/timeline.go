@@ -19,6 +19,8 @@ type Timeline struct {
 	MaxBranches int
 	// ExpectedOnly carries the expected run and nothing of the others, so that no bound holds.
 	ExpectedOnly bool
+	// Direct, if set, picks the run of each round that takes the place of the expected one. It needs ExpectedOnly.
+	Direct func(*predict.Prediction) predict.FinalBindings
 	// End, if set, is a time after which only the statuses are read. The last round then leaves no marking.
 	End time.Time
 	// OnScheduled, if set, is called with each marking that a round leaves, maybe from several goroutines.
@@ -26,10 +28,13 @@ type Timeline struct {
 	// OnMerged, if set, is called with the last events of a branch that is dropped and of the equal one that is kept.
 	OnMerged func(dropped, kept *control.Event)
 
-	options  predict.Options
-	budget   budget.Budget
-	start    time.Time
-	branches []*branch
+	options predict.Options
+	budget  budget.Budget
+	// boundsPods is true if the bounds also hold where other pods are left pending than in a branch, which has them
+	// placed in input order.
+	boundsPods bool
+	start      time.Time
+	branches   []*branch
 }
 
 // branch is one marking that the upper page can be in.
@@ -54,13 +59,15 @@ func New(prepared *predict.Prepared, controllers control.Options) *Timeline {
 // many times, and all the forks together search about as much as one prediction may.
 func Resume(ctx context.Context, p *predict.Prediction, controllers control.Options, forks int) *Timeline {
 	t := withoutBranches(p.Prepared, controllers.Start)
+	t.boundsPods = true
 	forks = max(1, forks)
 	t.options.Budget = budget.For(max(1, t.options.Budget.Markings/forks))
 	branchesPerFork := t.budget.SweepBranchFactor * t.MaxBranches / forks
 	t.MaxBranches = max(1, min(t.MaxBranches, branchesPerFork))
 
 	first := Round{Prediction: p, Page: control.New(p.Fleet.State, controllers)}
-	t.branches = first.branches(ctx, &moment{prepared: p.Prepared, page: first.Page, prediction: p}, nil, t.MaxBranches)
+	now := &moment{prepared: p.Prepared, page: first.Page, prediction: p, boundsPods: true}
+	t.branches = first.branches(ctx, now, nil, t.MaxBranches)
 	return t
 }
 
