@@ -37,6 +37,8 @@ type WorkloadDiff struct {
 	Clusters []CellDiff `json:"clusters"`
 	Exact    bool       `json:"exact"`
 	Varies   []string   `json:"varies,omitempty"`
+	// File has its template.
+	File string `json:"-"`
 	// CopiedWhole marks a kind without replicas, for which 1 stands for a copy.
 	CopiedWhole bool `json:"copiedWhole,omitzero"`
 }

@@ -60,6 +60,8 @@ type Workload struct {
 	Odds []Chance `json:"odds,omitempty"`
 	// LikelyStatus is that of the outcome that the clusters' likely replicas come from.
 	LikelyStatus string `json:"-"`
+	// File has its template.
+	File string `json:"-"`
 	// CopiedWhole marks a kind that has no replicas for Karmada to divide.
 	CopiedWhole bool `json:"copiedWhole,omitzero"`
 	// MakesNoPods marks an object such as a Service or a ConfigMap.

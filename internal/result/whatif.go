@@ -1,5 +1,7 @@
 package result
 
+import "slices"
+
 // ScenarioResult is what each step of a scenario leads to.
 type ScenarioResult struct {
 	SchemaVersion int      `json:"schemaVersion"`
@@ -35,6 +37,20 @@ type WorkloadStatus struct {
 	// Changed is true if the step can make a difference to it.
 	Changed bool `json:"changed"`
 }
+
+// ShouldServe reports whether the workload asks for pods that keep running.
+func (w *WorkloadStatus) ShouldServe() bool {
+	if w.MakesNoPods || w.Kind == "CronJob" || w.Status == "Deleted" {
+		return false
+	}
+	if len(w.Clusters) == 0 {
+		return w.Replicas > 0 && w.Policy != nil
+	}
+	return slices.ContainsFunc(w.Clusters, func(c ClusterPlacement) bool { return c.Effective > 0 && !c.Idle })
+}
+
+// IsDark reports whether the workload should serve, and has no pod that does in the expected run.
+func (w *WorkloadStatus) IsDark() bool { return w.Serving == 0 && w.ShouldServe() }
 
 // Sweep is what each of many failures would do, the worst first.
 type Sweep struct {
@@ -76,4 +92,19 @@ type Survivor struct {
 	LikelyServing *LikelyCount `json:"likelyServing,omitempty"`
 	// Exact is false if Serving is only a bound.
 	Exact bool `json:"exact"`
+	// Lost, MaxDisplaced and ExpectedLost are its part of the failure's. Where Before is a bound, they do not follow from it.
+	Lost, MaxDisplaced, ExpectedLost int64 `json:"-"`
+	// File has its template.
+	File string `json:"-"`
+}
+
+// CanGoDark reports whether some run is known in which the workload serves before the failure, and not after it.
+func (s *Survivor) CanGoDark() bool {
+	someRunHasNone := s.Expected == 0 || (s.Serving == 0 && s.Exact)
+	return someRunHasNone && (s.Before > 0 || s.ExpectedLost > 0)
+}
+
+// NotProvenSafe reports whether only a bound allows that nothing of the workload serves after the failure.
+func (s *Survivor) NotProvenSafe() bool {
+	return s.Serving == 0 && !s.Exact && !s.CanGoDark()
 }

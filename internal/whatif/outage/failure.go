@@ -86,6 +86,12 @@ func (s *sweeper) try(ctx context.Context, down []bool) (result.Failure, error) 
 		}
 		failure.Lost += lost - displaced
 		failure.MaxDisplaced += displaced
+
+		part := &failure.Workloads[i]
+		part.ExpectedLost = expectedLost
+		part.Lost = lost - displaced
+		part.MaxDisplaced = displaced
+		part.File = affected[i].Header.Source.File
 	}
 	return failure, nil
 }
