@@ -8,11 +8,10 @@ import (
 	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/advise/patch"
-	"github.com/karmadapn/karmadapn/internal/check"
-	"github.com/karmadapn/karmadapn/internal/check/finding"
 	"github.com/karmadapn/karmadapn/internal/common/budget"
 	"github.com/karmadapn/karmadapn/internal/common/parallel"
 	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/policy"
 	"github.com/karmadapn/karmadapn/internal/predict"
 	"github.com/karmadapn/karmadapn/internal/result"
 	"github.com/karmadapn/karmadapn/internal/state"
@@ -57,11 +56,14 @@ type candidate struct {
 	// failures counts the findings that fail the check, and failuresByPolicy those that each policy may cause.
 	failures         int
 	failuresByPolicy map[int]int
-	failing          []failureKey
+	// surelyFails is true if a longer search of the runs would not make it pass.
+	surelyFails bool
 	// unplaced counts the pods that can be left pending or refused. It shows how near a candidate is to passing.
 	unplaced int64
 	// varying counts the workloads with several outcomes.
 	varying int
+	// markings is what its prediction has visited.
+	markings int
 	// scores is by objective.
 	scores []score
 }
@@ -76,7 +78,7 @@ func (s *search) try(ctx context.Context, choices ...choice) []*candidate {
 		key := chosen.key()
 		c := s.tried[key]
 		if c == nil {
-			if len(s.tried) > s.options.Budget {
+			if len(s.tried) > s.budget {
 				continue
 			}
 			c = &candidate{choice: chosen, breaches: math.MaxInt32}
@@ -85,20 +87,31 @@ func (s *search) try(ctx context.Context, choices ...choice) []*candidate {
 		}
 		candidates = append(candidates, c)
 	}
-	parallel.Each(ctx, len(fresh), func(i int) { s.evaluate(ctx, fresh[i]) })
-	for _, c := range fresh {
-		s.addToFront(c)
+	for batch := range slices.Chunk(fresh, s.limits.AdviceBatch) {
+		markings := s.markingsForCandidate()
+		parallel.Each(ctx, len(batch), func(i int) { s.evaluate(ctx, batch[i], markings) })
+		for _, c := range batch {
+			*s.markingsVisited += c.markings
+			s.addToFront(c)
+		}
 	}
 	return candidates
 }
 
-// evaluate predicts a candidate with short searches, and fills it in.
-func (s *search) evaluate(ctx context.Context, c *candidate) {
+// optionsFor returns those of a prediction whose searches may visit so many markings.
+func (s *search) optionsFor(markings int) predict.Options {
 	options := s.prediction.Options
-	options.Budget = budget.For(max(1, s.limits.AdviceMarkings))
-	p, err := predict.Predict(ctx, s.editedInput(ctx, c), options)
-	if err == nil {
-		s.measure(ctx, c, p)
+	options.Budget = budget.For(max(1, markings))
+	return options
+}
+
+// evaluate fills in a candidate. Bounds and the expected run settle most candidates, so the runs are searched, up to so
+// many markings, only for one that may yet pass.
+func (s *search) evaluate(ctx context.Context, c *candidate, markings int) {
+	input := s.editedInput(ctx, c)
+	s.judge(ctx, c, input, s.limits.MinAdviceMarkings)
+	if c.predicted && c.failures > 0 && !c.surelyFails && markings > s.limits.MinAdviceMarkings {
+		s.judge(ctx, c, input, markings)
 	}
 	for policyIndex, variantIndex := range c.choice {
 		v := s.variant(policyIndex, variantIndex)
@@ -106,6 +119,20 @@ func (s *search) evaluate(ctx context.Context, c *candidate) {
 		if v.drastic() {
 			c.drastic++
 		}
+	}
+}
+
+// judge predicts and checks a candidate's input.
+func (s *search) judge(ctx context.Context, c *candidate, input *state.State, markings int) {
+	p, err := predict.Predict(ctx, input, s.optionsFor(markings))
+	if err != nil {
+		return
+	}
+	findings := s.quickFindings(ctx, p)
+	s.measure(c, p, findings)
+	c.markings = p.MarkingsVisited()
+	if compareHarm(c, s.best()) <= 0 && s.worsensARule(ctx, p, findings) {
+		c.breaches++
 	}
 }
 
@@ -129,15 +156,15 @@ func (s *search) editedInput(ctx context.Context, c *candidate) *state.State {
 	return patch.Over(s.prediction.Input, accepted)
 }
 
-// measure fills in a candidate from its prediction.
-func (s *search) measure(ctx context.Context, c *candidate, p *predict.Prediction) {
-	c.predicted = true
-	c.breaches = 0
-	s.countFailures(ctx, c, p)
+// measure fills in a candidate from its prediction and findings.
+func (s *search) measure(c *candidate, p *predict.Prediction, findings []result.Finding) {
+	*c = candidate{choice: c.choice, predicted: true}
+	s.countFailures(c, findings)
 	for _, w := range p.Fleet.Workloads {
 		before, hasIntent := s.intents[w.Key]
 		if hasIntent && len(c.choice) > 0 && !before.isKept(p, w, s.options.Allowed) {
 			c.breaches++
+			c.surelyFails = true
 			c.failuresByPolicy[before.policy] += breachWeight
 		}
 		if p.Possible(w).Statuses.AnyRefused() {
@@ -147,6 +174,8 @@ func (s *search) measure(ctx context.Context, c *candidate, p *predict.Predictio
 			for _, cluster := range w.FeasibleClusters {
 				c.unplaced += p.MaxPending(w, cluster)
 			}
+			isPending := func(t policy.Target) bool { return p.Pending(w, t.Cluster) > 0 }
+			c.surelyFails = c.surelyFails || slices.ContainsFunc(p.Expected(w).Targets, isPending)
 		}
 		if p.Causes(w) != nil {
 			c.varying++
@@ -159,44 +188,3 @@ func (s *search) measure(ctx context.Context, c *candidate, p *predict.Predictio
 
 // breachWeight makes a breach count against a policy for more than all the failures that its edit can remove.
 const breachWeight = 1 << 20
-
-// failureKey is the same for a failure before and after some edits.
-type failureKey struct{ rule, object string }
-
-func (s *search) countFailures(ctx context.Context, c *candidate, p *predict.Prediction) {
-	options := s.options.Check
-	options.Quick = true
-	c.failures = 0
-	c.failuresByPolicy = map[int]int{}
-	for _, f := range check.Run(ctx, p, options).Findings {
-		if !isFailure(f, options) {
-			continue
-		}
-		c.failures++
-		c.failing = append(c.failing, failureKey{f.Rule, f.Object})
-		if s.failing != nil && !s.failing[failureKey{f.Rule, f.Object}] {
-			c.breaches++
-		}
-		for _, i := range s.policiesByObject[f.Object] {
-			c.failuresByPolicy[i]++
-		}
-	}
-}
-
-// unrelatedToPolicies has the rules whose findings no edit of a policy removes.
-var unrelatedToPolicies = []finding.Rule{finding.NotModelled, finding.StaleState, finding.MissingState}
-
-// isFailure reports whether a finding keeps the check from passing, and an edit of a policy might remove it.
-func isFailure(f result.Finding, options check.Options) bool {
-	rule := finding.Rule(f.Rule)
-	if slices.Contains(unrelatedToPolicies, rule) {
-		return false
-	}
-	if rule == finding.UnknownLatency && options.AllowUndecided {
-		return false
-	}
-	if f.Undecided && result.Error.Reaches(options.FailOn) {
-		return true
-	}
-	return f.Severity.Reaches(options.FailOn)
-}

@@ -13,6 +13,9 @@
 // Candidates are compared first by harm: breaches of intent, then failures, then pods without a place, then drastic edits. Of those with the
 // least harm, the Pareto front has the ones that no other beats on every objective (front.go, objective.go).
 //
+// Where the failures touch a small part of the input, candidates are first tried on that part alone (part.go). How many
+// are tried depends on the work that each takes (work.go). A recommendation is always judged on the whole.
+//
 // The search tries every choice, the cheapest first, if its budget allows that (search.go). Otherwise it uses
 // heuristics and seeded random steps (search_local.go). If nothing makes the check pass, shortage.go says what the
 // clusters lack.

@@ -35,6 +35,13 @@ func (a Allowed) mayAdd(cluster *resolve.Cluster) bool {
 	return cluster.Object != nil && a.Clusters.Matches(cluster.Object.Head())
 }
 
+// isEverything reports whether no flag could allow more.
+func (a Allowed) isEverything(p *predict.Prediction) bool {
+	isBarred := func(cluster *resolve.Cluster) bool { return !cluster.View.Missing && !a.mayAdd(cluster) }
+	isLacking := func(permission string) bool { return !a.has(permission) }
+	return !slices.ContainsFunc(p.Fleet.Clusters, isBarred) && !slices.ContainsFunc(Permissions, isLacking)
+}
+
 // withObjectives adds what some objectives ask for by their nature.
 func (a Allowed) withObjectives(objectives []string) Allowed {
 	if slices.Contains(objectives, objectiveFewestClusters) || slices.Contains(objectives, objectiveLatency) {
@@ -50,6 +57,8 @@ type footprint struct {
 	// clusters, regions and running count only the pods that run, where they have a right to.
 	clusters, regions int
 	running           int64
+	// afterCluster and afterRegion count those that are left by the worst failure of one, with nothing failing over.
+	afterCluster, afterRegion int64
 	// pods counts all that the members are asked for.
 	pods int64
 }
@@ -64,6 +73,7 @@ func footprintOf(p *predict.Prediction, w *resolve.Workload, mustLeave clusterTe
 		f.pods += w.Effective(t.Cluster, t.Replicas, true)
 		slot, _ := w.Slot(t.Cluster)
 		if mustLeave(t.Cluster) || running[slot] == 0 && w.Spec.Replicas > 0 {
+			running[slot] = 0
 			continue
 		}
 		f.clusters++
@@ -74,6 +84,8 @@ func footprintOf(p *predict.Prediction, w *resolve.Workload, mustLeave clusterTe
 		}
 	}
 	f.regions = len(regions)
+	f.afterCluster = p.Fleet.WorstFailure(w, "cluster", 1, running).Left
+	f.afterRegion = p.Fleet.WorstFailure(w, "region", 1, running).Left
 	return f
 }
 
@@ -84,6 +96,8 @@ type intent struct {
 	policy    int
 	mustLeave clusterTest
 	mayUse    clusterTest
+	// possible has the clusters that it can go to in some run.
+	possible []policy.ClusterID
 	// isSettled is false if Karmada refuses the workload, so that its count is not the one that its author wants.
 	isSettled bool
 }
@@ -95,11 +109,14 @@ func intentsOf(p *predict.Prediction, policies []*editablePolicy) map[manifest.K
 		mustLeave := func(cluster policy.ClusterID) bool {
 			return slices.ContainsFunc(reasons, func(reason reasonToAvoid) bool { return reason.holds(cluster) })
 		}
+		if len(e.workloads) > 1 { // each answer goes through all of them
+			mustLeave = remembered(mustLeave, len(p.Fleet.Clusters))
+		}
 		mayUse := func(cluster policy.ClusterID) bool {
 			return e.isChosen(cluster) || e.allowed.mayAdd(p.Fleet.Clusters[cluster])
 		}
 		for _, w := range e.workloads {
-			own := intent{policy: i, mustLeave: mustLeave, mayUse: mayUse}
+			own := intent{policy: i, mustLeave: mustLeave, mayUse: mayUse, possible: p.PossibleTargets(w)}
 			own.isSettled = p.Expected(w).Status == policy.Scheduled
 			if w.Placement.Strategy == manifest.Duplicated && !noCopyFits(p, w) {
 				own.mustLeave = func(cluster policy.ClusterID) bool { return mustLeave(cluster) || p.Pending(w, cluster) > 0 }
@@ -107,11 +124,22 @@ func intentsOf(p *predict.Prediction, policies []*editablePolicy) map[manifest.K
 			own.footprint = footprintOf(p, w, own.mustLeave)
 			if noCopyFits(p, w) {
 				own.running = 0
+				own.afterCluster = 0
+				own.afterRegion = 0
 			}
 			intents[w.Key] = own
 		}
 	}
 	return intents
+}
+
+// remembered asks a test about each cluster at once, and returns one that looks up the answers.
+func remembered(test clusterTest, clusters int) clusterTest {
+	answers := make([]bool, clusters)
+	for i := range answers {
+		answers[i] = test(policy.ClusterID(i))
+	}
+	return func(cluster policy.ClusterID) bool { return answers[cluster] }
 }
 
 // noCopyFits reports whether a Duplicated workload has pods pending in each of its clusters. The number of pods that
@@ -147,8 +175,10 @@ func (before intent) isKept(p *predict.Prediction, w *resolve.Workload, allowed 
 		if !ever || slices.Contains(before.targets, cluster) {
 			continue
 		}
+		_, isExpected := p.Expected(w).Share(cluster)
+		isNew := !slices.Contains(before.possible, cluster)
 		copiesVolumes := w.HasClaims() && before.targets != nil && !allowed.has(allowMoveVolumes)
-		if copiesVolumes || !before.mayUse(cluster) {
+		if copiesVolumes && (isNew || isExpected) || isNew && !before.mayUse(cluster) {
 			return false
 		}
 	}
@@ -159,7 +189,13 @@ func (before intent) isKept(p *predict.Prediction, w *resolve.Workload, allowed 
 	mayShrink := isNarrower && allowed.has(allowFewerClusters)
 	hasFewerPods := after.pods < before.running && !mayShrink
 	hasMorePods := after.pods > before.pods && before.isSettled
+	mayLosePods := mayShrink || after.pods < before.pods && allowed.has(allowPodCount)
+	isMoreFragile := after.afterCluster < before.afterCluster || after.afterRegion < before.afterRegion
 	switch {
+	case after.running < before.running && !mayLosePods:
+		return false
+	case isMoreFragile && !mayLosePods && !allowed.has(allowFewerClusters):
+		return false
 	case leavesVolumes && !allowed.has(allowMoveVolumes):
 		return false
 	case isNarrower && !allowed.has(allowFewerClusters):

@@ -12,25 +12,29 @@ import (
 // whatWouldHelp searches again with everything allowed, and returns the flags that the edits it finds would need.
 // It returns nil if that mends nothing either.
 func whatWouldHelp(ctx context.Context, s *search) (flags []string) {
-	if fleetTooSmall(s.prediction) {
+	const parts = 3 // it gets a third of the work of the first search
+	if s.options.Allowed.isEverything(s.prediction) || s.isTooLarge() || fleetTooSmall(s.prediction) {
 		return nil
 	}
 	o := s.options
 	o.Objectives = nil
-	o.Budget /= 2
 	anyCluster, _ := selector.Parse("*") // it is valid
 	o.Allowed = Allowed{Clusters: selector.Any{anyCluster}, Permissions: Permissions}
-	wider := newSearch(ctx, s.prediction, o, s.limits)
-	wider.run(ctx)
+	wider := newSearch(s.prediction, s.findings, o)
+	wider.markingsVisited = s.markingsVisited
+	wider.runWith(ctx, parts)
 	if !wider.passes() {
 		return nil
 	}
-	after, err := predict.Predict(ctx, wider.editedInput(ctx, wider.best()), s.prediction.Options)
+	after, err := predict.Predict(ctx, wider.editedInput(ctx, wider.best()), s.optionsFor(s.limits.MinAdviceMarkings))
 	if err != nil {
 		return nil
 	}
 	return s.flagsNeededBy(wider, after)
 }
+
+// mostNamedClusters keeps the flags on one line.
+const mostNamedClusters = 8
 
 // flagsNeededBy says what the best edits of a wider search do that this one may not. after is their prediction.
 func (s *search) flagsNeededBy(wider *search, after *predict.Prediction) (flags []string) {
@@ -44,7 +48,11 @@ func (s *search) flagsNeededBy(wider *search, after *predict.Prediction) (flags 
 		}
 	}
 	slices.Sort(added)
-	for _, name := range slices.Compact(added) {
+	added = slices.Compact(added)
+	if len(added) > mostNamedClusters {
+		added = []string{"'*'"}
+	}
+	for _, name := range added {
 		flags = append(flags, "--allow-clusters "+name)
 	}
 	for _, permission := range Permissions {

@@ -34,9 +34,8 @@ func (c *candidate) worthRecommending(unedited *candidate) bool {
 	return c != unedited && (c.failures == 0 || c.failures < unedited.failures)
 }
 
-// standing checks a prediction in full, and scores it.
-func (s *search) standing(ctx context.Context, p *predict.Prediction) result.Standing {
-	checked := check.Run(ctx, p, s.options.Check)
+// standing adds a prediction's scores to its check.
+func (s *search) standing(p *predict.Prediction, checked *result.Check) result.Standing {
 	standing := result.Standing{Verdict: checked.Verdict, Findings: checked.Findings, Scores: map[string]float64{}}
 	for _, objective := range s.options.Objectives {
 		standing.Scores[objective] = s.score(objective, p).value
@@ -62,7 +61,7 @@ func (s *search) recommend(
 	if err != nil {
 		return r, nil, err
 	}
-	r.Standing = s.standing(ctx, after)
+	r.Standing = s.standing(after, check.Run(ctx, after, s.options.Check))
 	r.Changes = changes
 	r.Workloads = diff.Workloads
 	r.Clusters = after.ClusterUse()

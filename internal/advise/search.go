@@ -2,11 +2,13 @@ package advise
 
 import (
 	"context"
+	"maps"
 
 	"github.com/karmadapn/karmadapn/internal/common/budget"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/policy"
 	"github.com/karmadapn/karmadapn/internal/predict"
+	"github.com/karmadapn/karmadapn/internal/result"
 )
 
 // search looks for edits. The same input and seed give the same result on any number of cores.
@@ -15,15 +17,28 @@ type search struct {
 	limits  budget.Budget
 	// prediction is that of the input which the candidates edit.
 	prediction *predict.Prediction
-	policies   []*editablePolicy
+	// findings are those of its whole check.
+	findings []result.Finding
+	policies []*editablePolicy
 	// policiesByObject has the positions of the policies that may cause a finding about an object.
 	policiesByObject map[string][]int
 	// originalTargets is what moves are counted from.
 	originalTargets map[manifest.Key][]policy.Target
 
-	// intents and failing are what the input has, and every edit is held to.
+	// editable has the positions of the policies that this search may edit.
+	editable []int
+
+	// intents and known are what the input has, and every edit is held to.
 	intents map[manifest.Key]intent
-	failing map[failureKey]bool
+	known   map[findingKey]bool
+	// ignored has the findings that come only of leaving out a part of the input.
+	ignored map[findingKey]bool
+
+	// budget is the most candidates to try.
+	budget int
+	// markingsVisited is the sum for the candidates of this search, and of those that are made from it.
+	markingsVisited *int
+	unedited        *candidate
 	// tried is by the key of a choice. It includes the choice of no edit, which the budget does not count.
 	tried map[string]*candidate
 	// front has the candidates that no other dominates. They all do equal harm.
@@ -37,26 +52,38 @@ const (
 	methodLocal      = "local"
 )
 
-func newSearch(ctx context.Context, p *predict.Prediction, o Options, limits budget.Budget) *search {
+// newSearch starts from a prediction and the findings of its check.
+func newSearch(p *predict.Prediction, findings []result.Finding, o Options) *search {
 	s := &search{
 		options:         o,
-		limits:          limits,
+		limits:          p.Options.Budget,
 		prediction:      p,
-		policies:        editablePolicies(p, o, limits),
+		findings:        findings,
+		policies:        editablePolicies(p, o),
 		originalTargets: currentTargets(p),
+		known:           map[findingKey]bool{},
+		markingsVisited: new(int),
 	}
 	s.policiesByObject = policiesByObject(p, s.policies)
-
-	unedited := &candidate{choice: choice{}}
-	s.measure(ctx, unedited, p)
-	s.intents = intentsOf(p, s.policies)
-	s.failing = map[failureKey]bool{}
-	for _, key := range unedited.failing {
-		s.failing[key] = true
+	for i := range s.policies {
+		s.editable = append(s.editable, i)
 	}
-	s.tried = map[string]*candidate{unedited.choice.key(): unedited}
-	s.front = []*candidate{unedited}
+	for _, f := range findings {
+		if f.Severity != result.Note || s.isFailure(f) {
+			s.known[keyOf(f)] = true
+		}
+	}
+	s.intents = intentsOf(p, s.policies)
+	s.start(findings)
 	return s
+}
+
+// start makes the choice of no edit the only one that has been tried.
+func (s *search) start(findings []result.Finding) {
+	s.unedited = &candidate{choice: choice{}}
+	s.measure(s.unedited, s.prediction, findings)
+	s.tried = map[string]*candidate{s.unedited.choice.key(): s.unedited}
+	s.front = []*candidate{s.unedited}
 }
 
 // policiesByObject links each policy to itself, to its workloads, and to the clusters that those go to.
@@ -91,17 +118,52 @@ func (s *search) optimises() bool { return len(s.options.Objectives) > 0 }
 func (s *search) goalReached() bool { return s.passes() && !s.optimises() }
 
 func (s *search) mustStop(ctx context.Context) bool {
-	return len(s.tried) > s.options.Budget || ctx.Err() != nil
+	return len(s.tried) > s.budget || ctx.Err() != nil
 }
 
-// run searches, and returns its method. That is exhaustive if nothing better was left untried.
-func (s *search) run(ctx context.Context) string {
-	if s.goalReached() {
-		return methodNone
+// run searches with all the work that is allowed.
+func (s *search) run(ctx context.Context) result.Search { return s.runWith(ctx, 1) }
+
+// runWith searches with one of so many parts of the work. Where the failures touch a small part of the input, half of
+// that goes to a search of the part, whose best candidate is the first that is tried on the whole.
+func (s *search) runWith(ctx context.Context, parts int) result.Search {
+	s.budget = s.affordable(s.prediction, parts)
+	report := result.Search{Method: methodNone, Budget: s.budget, Seed: s.options.Seed}
+	if s.goalReached() || !s.passes() && fleetTooSmall(s.prediction) {
+		return report
 	}
-	if !s.passes() && fleetTooSmall(s.prediction) {
-		return methodNone
+	var part *search
+	if !s.passes() && s.options.Budget != 1 {
+		part = s.searchOfPart(ctx, 2*parts)
 	}
+	if part != nil {
+		report.Method = part.explore(ctx)
+		report.Tried = len(part.tried) - 1
+		if s.options.Budget > 0 {
+			s.budget -= report.Tried
+		} else {
+			s.budget = s.affordable(s.prediction, 2*parts)
+			report.Budget = s.budget + part.budget
+		}
+		guess := s.extended(part)
+		s.keepWhatHelps(ctx, s.unedited, guess)
+		if !maps.Equal(s.best().choice, part.best().choice) {
+			report.Method = methodLocal
+		}
+	}
+	switch {
+	case s.goalReached():
+	case s.isTooLarge():
+		report.Method = methodLocal
+	default:
+		report.Method = s.explore(ctx)
+	}
+	report.Tried += len(s.tried) - 1
+	return report
+}
+
+// explore tries candidates, and returns its method. That is exhaustive if nothing better was left untried.
+func (s *search) explore(ctx context.Context) string {
 	if s.optimises() && s.budgetCoversAllChoices() {
 		if s.tryEveryChoice(ctx) {
 			return methodExhaustive
@@ -126,21 +188,17 @@ func (s *search) budgetCoversAllChoices() bool {
 	count := 1
 	for _, e := range s.policies {
 		count *= len(e.variants())
-		if count > s.options.Budget {
+		if count > s.budget {
 			return false
 		}
 	}
-	return count <= s.options.Budget
+	return count <= s.budget
 }
 
 // tryEveryChoice reports whether it got through the choices for all policies.
 func (s *search) tryEveryChoice(ctx context.Context) bool {
-	all := make([]int, len(s.policies))
-	for i := range all {
-		all[i] = i
-	}
 	never := func() bool { return false }
-	return s.cheapestFirst(ctx, all, s.options.Budget, never)
+	return s.cheapestFirst(ctx, s.editable, s.budget, never)
 }
 
 // trySuspects spends up to a third of the budget on the policies that may cause the failures, if those are few.
@@ -150,11 +208,11 @@ func (s *search) trySuspects(ctx context.Context) bool {
 	if len(suspects) > s.limits.AdviceSuspects {
 		return false
 	}
-	finished := s.cheapestFirst(ctx, suspects, s.options.Budget/3, s.passes)
+	finished := s.cheapestFirst(ctx, suspects, s.budget/3, s.passes)
 	if !finished || s.optimises() {
 		return false
 	}
-	return s.passes() || len(suspects) == len(s.policies)
+	return s.passes() || len(suspects) == len(s.editable)
 }
 
 // cheapestFirst tries the choices for some policies, all of one cost at a time, until done says to stop.
@@ -179,7 +237,7 @@ func (s *search) cheapestFirst(ctx context.Context, policies []int, allowed int,
 // appendChoices appends each way to extend a choice with variants of some policies that add up to a cost.
 // It stops branching once it has found more than the budget could try.
 func (s *search) appendChoices(found []choice, chosen choice, policies []int, cost int) []choice {
-	if len(policies) == 0 || len(found) > s.options.Budget {
+	if len(policies) == 0 || len(found) > s.budget {
 		if cost == 0 {
 			found = append(found, chosen)
 		}

@@ -8,15 +8,18 @@ import (
 )
 
 // fixEachPolicy has every suspect policy try its next variant, all in one prediction, and keep a variant that
-// lessens its failures. So many policies cost no more predictions than one. It ends at two thirds of the budget.
+// lessens its failures. So many policies cost no more predictions than one. It leaves a third of the budget, if that is
+// enough for a batch of random steps.
 func (s *search) fixEachPolicy(ctx context.Context) {
-	kept := s.best().choice
-	failures := s.best().failuresByPolicy
-	limit := s.options.Budget * 2 / 3
+	kept := s.best()
+	limit := s.budget
+	if limit/3 > s.limits.AdviceBatch {
+		limit -= limit / 3
+	}
 	for next := 1; !s.passes() && len(s.tried) < limit && ctx.Err() == nil; next++ {
-		trial := maps.Clone(kept)
+		trial := maps.Clone(kept.choice)
 		anyUntried := false
-		for i := range failures {
+		for i := range kept.failuresByPolicy {
 			if next < len(s.policies[i].variants()) {
 				trial[i] = next
 				anyUntried = true
@@ -25,21 +28,31 @@ func (s *search) fixEachPolicy(ctx context.Context) {
 		if !anyUntried {
 			return
 		}
+		kept = s.keepWhatHelps(ctx, kept, trial)
+	}
+}
 
-		tried := s.try(ctx, trial)[0]
-		improved := maps.Clone(kept)
-		for i, before := range failures {
-			if tried.predicted && tried.choice[i] == next && tried.failuresByPolicy[i] < before {
-				improved[i] = next
-			}
-		}
-
-		confirmed := s.try(ctx, improved)
-		if len(confirmed) > 0 && confirmed[0].breaches == 0 {
-			kept = improved
-			failures = confirmed[0].failuresByPolicy
+// keepWhatHelps tries a choice, and then only those of its variants that lessen the failures of their policies.
+// It returns that second candidate, or the one from before if the second breaks some intent.
+func (s *search) keepWhatHelps(ctx context.Context, before *candidate, trial choice) *candidate {
+	tried := s.try(ctx, trial)
+	if len(tried) == 0 || !tried[0].predicted {
+		return before
+	}
+	if tried[0].breaches == 0 && tried[0].failures == 0 {
+		return tried[0]
+	}
+	improved := maps.Clone(before.choice)
+	for i, position := range tried[0].choice {
+		if tried[0].failuresByPolicy[i] < before.failuresByPolicy[i] {
+			improved[i] = position
 		}
 	}
+	confirmed := s.try(ctx, improved)
+	if len(confirmed) == 0 || confirmed[0].breaches > 0 {
+		return before
+	}
+	return confirmed[0]
 }
 
 // tryEachKind tries one kind of tweak at a time on every policy that is not edited yet. Some objectives, such as
@@ -72,11 +85,11 @@ const randomStream = 9
 
 // tryRandomSteps tries random neighbours of the front. It leaves a tenth of the budget for dropNeedlessEdits.
 func (s *search) tryRandomSteps(ctx context.Context) {
-	if len(s.policies) == 0 {
+	if len(s.editable) == 0 {
 		return
 	}
 	random := rand.New(rand.NewPCG(s.options.Seed, randomStream))
-	limit := s.options.Budget * 9 / 10
+	limit := s.budget * 9 / 10
 	for idle := 0; idle < s.limits.AdviceIdleBatches; idle++ {
 		known := len(s.tried)
 		if known+s.limits.AdviceBatch >= limit || s.goalReached() || ctx.Err() != nil {
@@ -99,7 +112,7 @@ func (s *search) randomNeighbour(random *rand.Rand) choice {
 	suspects := from.suspects()
 	neighbour := from.choice
 	for range 1 + random.IntN(2) {
-		i := random.IntN(len(s.policies))
+		i := s.editable[random.IntN(len(s.editable))]
 		if len(suspects) > 0 && random.IntN(3) > 0 { // two times in three
 			i = suspects[random.IntN(len(suspects))]
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/advise/patch"
+	"github.com/karmadapn/karmadapn/internal/check"
 	"github.com/karmadapn/karmadapn/internal/check/finding"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/policy/claim"
@@ -37,7 +38,7 @@ func afterTakeovers(ctx context.Context, s *search, findings []result.Finding) (
 	if err != nil {
 		return nil, takeovers{}, err
 	}
-	next := newSearch(ctx, after, s.options, s.limits)
+	next := newSearch(after, check.Run(ctx, after, s.options.Check).Findings, s.options)
 	if compareHarm(next.best(), s.best()) > 0 {
 		return s, takeovers{}, nil
 	}

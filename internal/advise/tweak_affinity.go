@@ -22,12 +22,15 @@ func (e *editablePolicy) affinityTweaks() []tweak {
 		}
 	}
 	var tweaks []tweak
-	// exclude adds a tweak, unless that would exclude no cluster or all of them.
+	var done [][]policy.ClusterID
+	// exclude adds a tweak, unless that would exclude no cluster, all of them, or the same as an earlier one.
 	exclude := func(cost int, kind tweakKind, why string, excluded clusterTest) {
 		clusters := slices.DeleteFunc(slices.Clone(admitted), func(c policy.ClusterID) bool { return !excluded(c) })
-		if len(clusters) == 0 || len(clusters) == len(admitted) {
+		isSame := func(earlier []policy.ClusterID) bool { return slices.Equal(earlier, clusters) }
+		if len(clusters) == 0 || len(clusters) == len(admitted) || slices.ContainsFunc(done, isSame) {
 			return
 		}
+		done = append(done, clusters)
 		names := e.prediction.Fleet.Scheduler.Names(clusters)
 		text := "exclude " + result.Enumerate(names, "clusters") + why
 		tweaks = append(tweaks, tweak{cost: cost, kind: kind, text: text, apply: addToAffinities("exclude", names)})

@@ -47,8 +47,23 @@ func (v *variant) drastic() bool {
 	return slices.ContainsFunc(v.tweaks, func(t tweak) bool { return t.cost >= widenCost })
 }
 
+// variantKind is the same for variants of different policies that do the same sort of thing.
+type variantKind struct {
+	cost   int
+	tweaks [2]tweakKind
+}
+
+func (v *variant) kind() variantKind {
+	kind := variantKind{cost: v.cost}
+	for i, t := range v.tweaks {
+		kind.tweaks[i] = t.kind
+	}
+	return kind
+}
+
 // editablePolicies returns the policies that claim workloads, in order of their first workload.
-func editablePolicies(p *predict.Prediction, o Options, limits budget.Budget) []*editablePolicy {
+func editablePolicies(p *predict.Prediction, o Options) []*editablePolicy {
+	limits := p.Options.Budget
 	autoscaled := p.Autoscaled()
 	sources := map[manifest.Source]int{}
 	for _, written := range manifest.All[*manifest.Policy](p.Fleet.State.Set) {

@@ -99,5 +99,5 @@ func (j *judge) reportCeiling(c ceiling, answer *witness.Counterexample) {
 	percent := 100 * float64(c.used+answer.Growth[c.position]) / float64(c.allocatable)
 	message := c.rule.explain("%s use %s %.1f%%, above the ceiling of %s", c.resource, verb, percent, c.limit)
 	f := j.add(c.rule.id(), c.cluster.String(), c.cluster.Object.Source, message)
-	f.Trace = answer.Trace(j.prediction)
+	f.Trace = j.trace(answer)
 }

@@ -25,6 +25,8 @@ type Options struct {
 	MaxStateAge time.Duration
 	// Quick spares the search for runs that break a rule. What only that would show is then undecided.
 	Quick bool
+	// MostTraces, if set, is how many findings get the run that shows them. Each is as long as the input.
+	MostTraces int
 	// Odds, if set, gives a probability to the findings that depend on the run.
 	Odds *predict.OddsRequest
 	// MaxRisk makes warnings of those whose probability is below it, with 95% confidence.
@@ -43,7 +45,7 @@ func Run(ctx context.Context, p *predict.Prediction, o Options) *result.Check {
 	if o.Advisories == nil {
 		o.Advisories = func() []result.Finding { return lint.Advisories(p) }
 	}
-	j := &judge{prediction: p, rules: o.Rules, base: newBaseline(o.Base, o.Rules)}
+	j := &judge{prediction: p, rules: o.Rules, mostTraces: o.MostTraces, base: newBaseline(o.Base, o.Rules)}
 	j.odds = sync.OnceValue(func() *odds.Odds { return sampleRuns(ctx, p, o) })
 	j.findings = slices.Concat(o.Advisories(), lint.AboutState(p, o.MaxStateAge))
 	j.rulesWithoutData(o.Touched)

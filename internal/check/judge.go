@@ -31,6 +31,9 @@ type judge struct {
 	// odds samples the runs once, and returns nil if odds are off.
 	odds func() *odds.Odds
 
+	// traces counts the findings that have one. mostTraces is 0 for no limit.
+	traces, mostTraces int
+
 	findings []result.Finding
 	// victims has the findings that are about pods lost to preemption.
 	victims []victim
@@ -55,6 +58,15 @@ func (j *judge) add(rule finding.Rule, object string, at manifest.Source, messag
 func (j *judge) addUndecided(rule finding.Rule, object string, at manifest.Source, format string, args ...any) {
 	f := j.add(rule, object, at, undecidedPrefix+fmt.Sprintf(format, args...))
 	f.Undecided = true
+}
+
+// trace returns the steps of a counterexample, or nil once enough findings have theirs.
+func (j *judge) trace(run *witness.Counterexample) []string {
+	if j.mostTraces > 0 && j.traces >= j.mostTraces {
+		return nil
+	}
+	j.traces++
+	return run.Trace(j.prediction)
 }
 
 // tooManyRuns is the message for a risk that the bounds allow and the search did not find.
@@ -132,7 +144,7 @@ func (j *judge) reportCounterexample(q *witness.Query, inv invariant) {
 		message = "in some runs " + message
 	}
 	f := j.add(inv.rule, q.Workload.String(), q.Workload.Header.Source, message)
-	f.Trace = j.answers[q].Trace(j.prediction)
+	f.Trace = j.trace(j.answers[q])
 }
 
 func (j *judge) holdsInEveryRun(q *witness.Query) bool {

@@ -67,7 +67,7 @@ func (j *judge) reportPending(w *resolve.Workload, questions []*witness.Query, u
 	case shown != nil:
 		message := j.describePending(shown) + j.answers[shown[0]].Condition(j.prediction)
 		f := j.add(finding.Pending, w.String(), w.Header.Source, message)
-		f.Trace = j.answers[shown[0]].Trace(j.prediction)
+		f.Trace = j.trace(j.answers[shown[0]])
 		j.noteVictim(shown, questions)
 	case unmeasured != nil:
 		j.addUndecided(finding.Pending, w.String(), w.Header.Source,

@@ -63,6 +63,11 @@ func (s *RuleSet) Bars(w *resolve.Workload, cluster *resolve.Cluster) bool {
 	})
 }
 
+// Has reports whether one of the user's own rules has a name.
+func (s *RuleSet) Has(name string) bool {
+	return slices.ContainsFunc(s.Rules, func(r *userRule) bool { return r.Name == name })
+}
+
 // summaries returns one sentence about each rule, built in or the user's.
 func (s *RuleSet) summaries() map[string]string {
 	summaries := finding.Summaries()

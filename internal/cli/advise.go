@@ -43,7 +43,7 @@ func newAdvise(s *session) *cobra.Command {
 	f.StringSliceVar(&c.options.Allowed.Permissions, "allow", nil,
 		"what else edits may do, one `NAME` or several: "+strings.Join(advise.Permissions, ", "))
 	f.IntVar(&c.options.Budget, "budget", 0,
-		"most candidates to try (default: from 4000 down to 9, by the size of the input)")
+		"most candidates to try (default: up to 4000, by the size of the input)")
 	f.Uint64Var(&c.options.Seed, "seed", 1, "seed of the local search")
 	f.IntVar(&c.pick, "pick", 1, "the recommendation that --write, -o patch and -o manifests take")
 	c.write = addWrite(cmd)

@@ -180,6 +180,11 @@ func runAsExpected(ctx context.Context, table *bounds.Table, needsNodes func(*re
 	return run.Marking
 }
 
+// MarkingsVisited says what the searches for outcomes and pending pods have cost, in the units of the budget's Markings.
+func (p *Prediction) MarkingsVisited() int {
+	return int(p.search.Visited.Load() + p.pods.MarkingsVisited())
+}
+
 // Stages is what a prediction was made from. It is for package witness, which looks for runs; capabilities do not use
 // it.
 type Stages struct {

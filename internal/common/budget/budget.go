@@ -88,11 +88,14 @@ type Budget struct {
 
 	// MinAdviceCandidates and MaxAdviceCandidates limit the edits that advise tries, by the size of the input.
 	MinAdviceCandidates, MaxAdviceCandidates int
-	// AdviceWork, divided by the size of the input, is the number of candidates. Where that is fewer than
-	// UsefulAdviceCandidates, up to ExtendedAdviceWork is spent to try so many.
-	AdviceWork, UsefulAdviceCandidates, ExtendedAdviceWork int
-	// AdviceMarkings limits each search for one candidate.
-	AdviceMarkings int
+	// AdviceWork and AdviceWorkPerObject for each object, divided by the work of one prediction, is the number of
+	// candidates. The second lets an input that takes long to read have as long a search.
+	AdviceWork, AdviceWorkPerObject int
+	// MinAdviceMarkings limits each search for one candidate. One that may yet pass gets AdviceMarkings, until all
+	// together have visited TotalAdviceMarkings.
+	AdviceMarkings, TotalAdviceMarkings, MinAdviceMarkings int
+	// AdviceSample is how many of the policies or workloads with failures stand for the others, if they are many.
+	AdviceSample int
 	// AdviceSuspects is the most policies with failures whose edits are tried in every combination.
 	AdviceSuspects int
 	// AdviceBatch is how many random candidates are drawn at once. After AdviceIdleBatches without a new one, the
@@ -205,19 +208,21 @@ func For(markings int) Budget {
 		SweepBranchFactor:   4,
 		FailureCombinations: 20_000,
 
-		MinAdviceCandidates:    9,
-		MaxAdviceCandidates:    4000,
-		AdviceWork:             2_000_000,
-		UsefulAdviceCandidates: 40,
-		ExtendedAdviceWork:     8_000_000,
-		AdviceMarkings:         markings / 32,
-		AdviceSuspects:         3,
-		AdviceBatch:            8,
-		AdviceIdleBatches:      20,
-		AdvicePairedPolicies:   200,
-		AdviceClusters:         8,
-		AdviceSplits:           66,
-		AdviceSingleReplicas:   200,
+		MinAdviceCandidates:  4,
+		MaxAdviceCandidates:  4000,
+		AdviceWork:           900_000,
+		AdviceWorkPerObject:  30,
+		AdviceMarkings:       markings / 32,
+		TotalAdviceMarkings:  markings / 2,
+		MinAdviceMarkings:    markings / 4000,
+		AdviceSample:         16,
+		AdviceSuspects:       3,
+		AdviceBatch:          8,
+		AdviceIdleBatches:    20,
+		AdvicePairedPolicies: 200,
+		AdviceClusters:       8,
+		AdviceSplits:         66,
+		AdviceSingleReplicas: 200,
 
 		ScriptInstructions: 20_000_000,
 	}

@@ -8,6 +8,7 @@ package search
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"github.com/karmadapn/karmadapn/internal/common/parallel"
 	"github.com/karmadapn/karmadapn/internal/model"
@@ -20,6 +21,8 @@ import (
 type Result struct {
 	// Table is the bounds, with the explored workloads made exact.
 	Table *bounds.Table
+	// Visited counts the markings of all explorations, complete or not. It says what the search has cost.
+	Visited atomic.Int64
 
 	explored    []*exploration
 	componentOf map[*resolve.Workload]*exploration
@@ -45,9 +48,10 @@ func Explore(ctx context.Context, table *bounds.Table, followsLoad func(*resolve
 	}
 	components := split(table, open, followsLoad)
 	explored := make([][]*exploration, len(components))
-	parallel.Each(ctx, len(components), func(i int) { explored[i] = exploreOrSplit(ctx, table, components[i]) })
+	r := &Result{componentOf: map[*resolve.Workload]*exploration{}}
+	parallel.Each(ctx, len(components), func(i int) { explored[i] = r.exploreOrSplit(ctx, table, components[i]) })
 
-	r := &Result{explored: slices.Concat(explored...), componentOf: map[*resolve.Workload]*exploration{}}
+	r.explored = slices.Concat(explored...)
 	found := map[*resolve.Workload][]*policy.Outcome{}
 	for _, e := range r.explored {
 		for _, w := range e.component.open {
@@ -66,12 +70,12 @@ func Explore(ctx context.Context, table *bounds.Table, followsLoad func(*resolve
 	return r
 }
 
-func exploreOrSplit(ctx context.Context, table *bounds.Table, whole component) (explored []*exploration) {
+func (r *Result) exploreOrSplit(ctx context.Context, table *bounds.Table, whole component) (explored []*exploration) {
 	limits := table.Model().Fleet.Config.Budget
 	// Following pods can only add markings, so the smaller searches say whether that is worth starting.
 	markings := 0
 	for _, smaller := range split(table, whole.open, func(*resolve.Cluster) bool { return false }) {
-		if e := explore(ctx, table, smaller, limits.Markings); e != nil {
+		if e := r.explore(ctx, table, smaller, limits.Markings); e != nil {
 			explored = append(explored, e)
 			markings += e.graph.Markings()
 		} else {
@@ -79,7 +83,7 @@ func exploreOrSplit(ctx context.Context, table *bounds.Table, whole component) (
 		}
 	}
 	if slices.ContainsFunc(whole.details, keepsLoad) && markings <= limits.MarkingsBeforeLoads {
-		if e := explore(ctx, table, whole, limits.LoadMarkings); e != nil {
+		if e := r.explore(ctx, table, whole, limits.LoadMarkings); e != nil {
 			return []*exploration{e}
 		}
 	}
@@ -87,7 +91,7 @@ func exploreOrSplit(ctx context.Context, table *bounds.Table, whole component) (
 }
 
 // explore returns nil unless it has seen every run of the component.
-func explore(ctx context.Context, table *bounds.Table, c component, limit int) *exploration {
+func (r *Result) explore(ctx context.Context, table *bounds.Table, c component, limit int) *exploration {
 	if !netHasEveryRun(table, c) {
 		return nil
 	}
@@ -98,6 +102,7 @@ func explore(ctx context.Context, table *bounds.Table, c component, limit int) *
 	m := table.Model()
 	markings := float64(limit) / c.markingCost(m.Fleet.Config.Budget)
 	graph := m.Scheduling(classes, c.details, table.SensitiveTo).Explore(ctx, int(markings))
+	r.Visited.Add(int64(float64(graph.Markings()) * c.markingCost(m.Fleet.Config.Budget)))
 	if !graph.Complete() {
 		return nil
 	}
