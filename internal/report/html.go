@@ -28,15 +28,15 @@ const pageTemplate = `<!doctype html>
 </html>
 `
 
-// writePage writes one file that needs no network, with a script that draws some data.
-func writePage(out io.Writer, command, script string, data any) error {
+// writePage writes one file that needs no network, with some scripts that draw some data.
+func writePage(out io.Writer, command string, data any, scripts ...string) error {
 	text, err := json.Marshal(data,
 		json.Deterministic(true), jsontext.EscapeForHTML(true), jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return err
 	}
 	style := joinAssets("page.css")
-	code := joinAssets("chartjs/chart.umd.min.js", "common.js", script)
+	code := joinAssets(append([]string{"chartjs/chart.umd.min.js", "common.js", "charts.js"}, scripts...)...)
 	_, err = fmt.Fprintf(out, pageTemplate, contentHash(style), contentHash(code), command, style, text, code)
 	return err
 }

@@ -1,8 +1,8 @@
 package report
 
 import (
+	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -11,9 +11,20 @@ import (
 
 // PredictionPage is Prediction as a web page.
 func PredictionPage(out io.Writer, r *result.Prediction) error {
-	workloads := result.Plural(len(r.Workloads), "workload")
-	clusters := result.Plural(len(r.Clusters), "cluster")
-	return predictionPage("predict", workloads+" on "+clusters+".", r).write(out)
+	p := predictionPage("predict", r)
+	v := p.Views[0]
+	troubled := 0
+	for _, row := range v.Rows {
+		if len(row.problems) > 0 && row.problems[0].tone() != "" {
+			troubled++
+		}
+	}
+	fleet := result.Plural(len(r.Workloads), "workload") + " on " + result.Plural(len(r.Clusters), "cluster")
+	p.Summary = fmt.Sprintf("%s, %d in need of attention.", fleet, troubled)
+	if troubled > 0 {
+		p.Tone = v.Problems[0].Tone
+	}
+	return p.write(out)
 }
 
 // CheckPage is Check as a web page, with the prediction that was judged.
@@ -22,132 +33,86 @@ func CheckPage(out io.Writer, c *result.Check) error {
 	if c.Prediction != nil {
 		judged = *c.Prediction()
 	}
+	// The page can show odds where the text has none, and then has to say what they assume.
+	ofOdds := slices.DeleteFunc(slices.Clone(judged.Assumptions), func(a string) bool {
+		return !strings.HasPrefix(a, "Odds ") || slices.Contains(c.Assumptions, a)
+	})
+	judged.Assumptions = slices.Concat(c.Assumptions, ofOdds)
 	judged.Findings = c.Findings
-	judged.Assumptions = c.Assumptions
-	return predictionPage("check", verdictLine(c), &judged).write(out)
+	command := "check"
+	if c.Linted != nil {
+		command = "lint"
+	}
+	p := predictionPage(command, &judged)
+	p.Summary = headline(c)
+	p.Tone = verdictTones[c.Verdict]
+	p.About = aboutVerdict(c)
+	p.Views[0].addList("Not judged", notJudged(c))
+	p.Tables = append(p.Tables, coverageTables(c.Coverage)...)
+	return p.write(out)
 }
 
-func predictionPage(command, summary string, r *result.Prediction) *fleetPage {
-	p := newFleetPage(command, summary, r.Assumptions, r.Clusters)
-	v := view{Clusters: r.Clusters, Findings: r.Findings}
-	for i := range r.Workloads {
-		v.Rows = append(v.Rows, p.workloadRow(&r.Workloads[i]))
+func predictionPage(command string, r *result.Prediction) *fleetPage {
+	p := newFleetPage(command, "", r.Assumptions, r.Clusters)
+	rows := make([]heatRow, len(r.Workloads))
+	hasState := slices.ContainsFunc(r.Workloads, isBound) // without one, every workload would stand out as new
+	for i, w := range r.Workloads {
+		rows[i] = p.workloadRow(&w)
+		switch {
+		case !hasState || !canMove(&w):
+		case isBound(w):
+			rows[i].addProblem(isChanged)
+		default:
+			rows[i].addProblem(isNew)
+		}
 	}
-	p.Views = []view{v}
+	p.Views = []view{newView(rows, r.Findings, r.Clusters)}
+	p.Tables = []pageTable{latencyTable(r.Workloads)}
 	return p
 }
 
-func (p *fleetPage) workloadRow(w *result.Workload) heatRow {
-	row := heatRow{
-		Name:      w.String(),
-		Status:    statusText(w),
-		Notes:     workloadNotes(w),
-		Flagged:   w.Status != scheduled || w.Statuses != nil || w.RemovedFrom != nil || w.Troubles != nil,
-		Elsewhere: w.ElsewhereMax,
-		Bounds:    !w.Exact,
-		Copied:    w.CopiedWhole,
-	}
-	for _, c := range w.Clusters {
-		before := int64(c.Before)
-		if before == 0 {
-			before = noEarlierValue
-		}
-		row.add(heatCell{
-			column: p.column(c.Name), value: int64(c.Replicas), least: int64(c.Min), most: int64(c.Max),
-			pending: c.Pending, maxPending: c.MaxPending, before: before,
-		})
-		if c.MaxPending > 0 {
-			row.Flagged = true
-		}
-	}
-	for _, removed := range w.RemovedFrom {
-		row.add(heatCell{column: p.column(removed.Cluster), before: int64(removed.Replicas)})
-	}
-	return row
+// isBound reports whether a workload had replicas somewhere before.
+func isBound(w result.Workload) bool {
+	return w.RemovedFrom != nil || slices.ContainsFunc(w.Clusters, func(c result.ClusterPlacement) bool { return c.Before > 0 })
 }
 
-// DiffPage is Diff as a web page.
-func DiffPage(out io.Writer, d *result.Diff) error {
-	p := newFleetPage("diff", diffSummary(d), d.Assumptions, d.Clusters)
-	v := view{Clusters: d.Clusters, Findings: d.Findings, Trace: append(rolloutNotes(d), reschedulingNotes(d)...)}
-	for i := range d.Workloads {
-		v.Rows = append(v.Rows, p.diffRow(&d.Workloads[i]))
-	}
-	p.Views = []view{v}
-	return p.write(out)
-}
-
-func (p *fleetPage) diffRow(w *result.WorkloadDiff) heatRow {
-	row := heatRow{
-		Name:    w.String(),
-		Status:  changeText(w),
-		Notes:   diffNotes(w),
-		Flagged: true,
-		Bounds:  !w.Exact,
-		Copied:  w.CopiedWhole,
-	}
-	for _, c := range w.Clusters {
-		row.add(heatCell{
-			column: p.column(c.Name), value: int64(c.After), least: int64(c.Min), most: int64(c.Max),
-			pending: c.Pending, maxPending: c.MaxPending, before: int64(c.Before),
-		})
-	}
-	return row
-}
-
-// StoryPage writes a scenario's result as a web page, with a slider over the steps.
-func StoryPage(out io.Writer, s *result.ScenarioResult) error {
-	p := newFleetPage("whatif", result.Plural(len(s.Steps), "step")+".", s.Assumptions, s.Steps[0].Clusters)
-	for i, step := range s.Steps {
-		v := view{Title: stepTitle(i, step), Clusters: step.Clusters, Findings: step.Findings, Trace: step.Trace}
-		for _, w := range step.Workloads {
-			row := p.workloadRow(&w.Workload)
-			row.Status += "; serving " + servingText(w)
-			if w.Stranded > 0 {
-				row.Status += "; stranded " + number(w.Stranded)
+func latencyTable(workloads []result.Workload) pageTable {
+	table := pageTable{Title: "Latencies", Header: sentenceCase(latencyHeader)}
+	for i := range workloads {
+		for _, c := range workloads[i].Clusters {
+			if c.Nearness != nil {
+				table.Rows = append(table.Rows, plainCells(new(textWriter).latencyRow(&workloads[i], c)...))
 			}
-			if w.Changed || w.Stranded > 0 {
-				row.Flagged = true
-			}
-			v.Rows = append(v.Rows, row)
-		}
-		p.Views = append(p.Views, v)
-	}
-	return p.write(out)
-}
-
-// SweepPage is Sweep as a web page, with a column for each failure.
-func SweepPage(out io.Writer, s *result.Sweep) error {
-	p := newFleetPage("whatif", result.Plural(len(s.Failures), "failure")+", the worst first.", s.Assumptions, nil)
-	p.Caption = "Replicas lost in each failure"
-	rows := map[string]*heatRow{}
-	for _, f := range s.Failures {
-		column := p.column(strings.Join(f.Failed, ", "))
-		for _, w := range f.Workloads {
-			name := w.String()
-			if rows[name] == nil {
-				rows[name] = &heatRow{Name: name, Status: "serves " + number(w.Before)}
-			}
-			rows[name].addLoss(column, w)
 		}
 	}
-	v := view{Clusters: s.Clusters, Findings: s.Findings}
-	for _, name := range slices.Sorted(maps.Keys(rows)) {
-		v.Rows = append(v.Rows, *rows[name])
-	}
-	p.Views = []view{v}
-	return p.write(out)
+	return table
 }
 
-// addLoss adds the replicas that a workload loses in one failure.
-func (r *heatRow) addLoss(column int, w result.Survivor) {
-	expected := max(0, w.Before-w.Expected)
-	most := max(expected, w.Before-w.Serving)
-	r.add(heatCell{column: column, value: expected, least: expected, most: most, before: noEarlierValue})
-	if !w.Exact {
-		r.Bounds = true
+// sentenceCase turns the header of a text table into that of a page's.
+func sentenceCase(header []string) []string {
+	words := make([]string, len(header))
+	for i, word := range header {
+		words[i] = strings.Replace(word[:1]+strings.ToLower(word[1:]), "Cpu", "CPU", 1)
 	}
-	if w.Serving == 0 {
-		r.Flagged = true
+	return words
+}
+
+// coverageTables accounts for the files and objects of a change.
+func coverageTables(c *result.Coverage) []pageTable {
+	if c == nil {
+		return nil
 	}
+	files := pageTable{Title: "Files", Header: []string{"File", "Change", "State", "Why"}}
+	for _, f := range c.Files {
+		files.Rows = append(files.Rows, plainCells(f.File, string(f.Edit), string(f.State), f.Reason))
+	}
+	objects := pageTable{Title: "Objects", Header: []string{"Object", "Change", "State", "Why"}}
+	for _, o := range c.Objects {
+		row := plainCells(o.Object, string(o.Edit), string(o.State), o.Reason)
+		for _, f := range o.Fields {
+			row[1].More = append(row[1].More, f.Field+": "+string(f.State))
+		}
+		objects.Rows = append(objects.Rows, row)
+	}
+	return []pageTable{files, objects}
 }

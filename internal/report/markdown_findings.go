@@ -57,7 +57,11 @@ func findingMarkdown(group []result.Finding) string {
 		lines = append(lines, prose("The same for "+result.Enumerate(others, "more")+"."))
 	}
 	if fix, command := remedy(f); fix != "" {
-		lines = append(lines, strings.TrimSpace("**Fix:** "+prose(fix)+" "+codeSpan(command)))
+		line := "**Fix:** " + prose(fix)
+		if command != "" {
+			line += " To search for such an edit, run " + codeSpan(command)
+		}
+		lines = append(lines, line)
 	}
 	return "- " + strings.Join(lines, "<br>\n  ") + traceMarkdown(f.Trace)
 }

@@ -26,13 +26,13 @@ var fixes = map[string]string{
 // advisedRules are those that an edit of a policy may mend, which is what advise looks for.
 var advisedRules = []string{"pending", "unschedulable", "removed-everywhere", "unready-cluster", "latency"}
 
-// remedy says what to do about a finding, and with which command. Both are empty if only its message can say.
+// remedy says what to do about a finding, and which command searches for such an edit. Both are empty if only its message can say.
 func remedy(f result.Finding) (fix, command string) {
 	switch {
 	case f.Undecided: // nothing is known to be wrong
 		return "", ""
 	case slices.Contains(advisedRules, f.Rule):
-		return fixes[f.Rule] + " To search for such an edit, run", "karmadapn advise"
+		return fixes[f.Rule], "karmadapn advise"
 	}
 	return fixes[f.Rule], ""
 }

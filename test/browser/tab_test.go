@@ -6,6 +6,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -36,13 +37,19 @@ func write(t *testing.T, name string, text []byte) string {
 	return path
 }
 
+// run returns what a command writes in some format.
+func run(t *testing.T, format string, args ...string) []byte {
+	var out, notices bytes.Buffer
+	cli.Run(t.Context(), slices.Concat(args, []string{"--no-config", "-o", format}), nil, &out, &notices)
+	if out.Len() == 0 {
+		t.Fatalf("no output: %s", &notices)
+	}
+	return out.Bytes()
+}
+
 // open shows the page that a command writes. The test fails if it logs an error or asks for anything else.
 func open(t *testing.T, args ...string) tab {
-	var page, notices bytes.Buffer
-	cli.Run(t.Context(), append(args, "--no-config", "-o", "html"), nil, &page, &notices)
-	if page.Len() == 0 {
-		t.Fatalf("no page: %s", &notices)
-	}
+	page := run(t, "html", args...)
 	// Nothing resolves, so the browser's own services reach nothing either.
 	options := append(
 		chromedp.DefaultExecAllocatorOptions[:],
@@ -69,7 +76,7 @@ func open(t *testing.T, args ...string) tab {
 		}
 	})
 	b := tab{t, ctx}
-	url := "file://" + write(t, "page.html", page.Bytes())
+	url := "file://" + write(t, "page.html", page)
 	b.do(chromedp.EmulateViewport(1280, 800))
 	b.must(chromedp.Listen(ctx, func(event any) {
 		mutex.Lock()
@@ -142,4 +149,22 @@ func (b tab) shoot(name string) {
 		b.must(err)
 		b.must(os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o600))
 	}
+}
+
+// unfold opens a details element, and waits for what it builds.
+func (b tab) unfold(selector string) {
+	b.do(chromedp.Click(selector + " > summary"))
+	_, err := chromedp.Run(b.ctx, chromedp.Poll[bool]("document.querySelector('"+selector+"').children.length > 1"))
+	b.must(err)
+}
+
+// onAPhone requires that the page is no wider than a phone, and that the heat map's names leave room for its numbers.
+func (b tab) onAPhone(name string) {
+	b.Helper()
+	b.do(chromedp.EmulateViewport(390, 800))
+	_, err := chromedp.Run(b.ctx, chromedp.Poll[bool](
+		"Object.values(Chart.instances).every(chart => chart.width < 390) && document.documentElement.scrollWidth <= 390"))
+	b.must(err)
+	b.is("[...document.querySelectorAll('tr > th:first-child')].every(name => name.offsetWidth < 170)", "true")
+	b.shoot(name + "-phone")
 }

@@ -5,14 +5,21 @@ const play = make('button', {id: 'play', onclick: toggle}, 'Play');
 const tickTitle = make('strong', {id: 'title'});
 const spaces = make('div', {className: 'cards narrow'});
 const curves = make('div', {className: 'cards'});
-const filled = data.header.map((_, i) => i).filter(i => data.means.some(row => row[i]));
-const tableRow = (tag, row) => make('tr', {}, filled.map(i => make(tag, {}, row[i].toLowerCase())));
+const textTable = (title, header, rows) => ({title, header, rows: rows.map(row => row.map(text => ({text: String(text)})))});
+const measureNamed = name => data.measures.find(measure => measure.name === name.toLowerCase());
+const withDirection = name => [name, measureNamed(name) && make('small', {className: 'faint'}, measureNamed(name).better)];
+const serverValues = folded('Values at this tick', () => pagedTable(serverTable()), {id: 'servers', className: 'section'});
 
 fill(main,
   make('h1', {}, 'karmadapn simulate'), make('p', {id: 'summary'}, data.summary),
-  make('div', {className: 'scroll'}, make('table', {}, make('thead', {}, tableRow('th', data.header)), make('tbody', {}, data.means.map(row => tableRow('td', row))))),
-  make('h2', {}, 'Parameter space and momentum space'), make('div', {className: 'controls'}, play, slider, tickTitle), spaces,
-  make('h2', {}, 'Over time'), curves, list('Assumptions', data.assumptions));
+  make('section', {id: 'means'}, scrolling('Means', tableOf({...data.means, header: data.means.header.map(withDirection)}))),
+  make('section', {id: 'measures'}, make('h2', {}, 'What the measures mean'),
+    items(data.measures.map(({name, better, meaning}) => [make('b', {}, name), ` (${better}). `, meaning]))),
+  make('h2', {}, 'The servers at one tick'),
+  hint('Each dot is a server; of a large fleet, a sample. The upper chart has its use, and a tight cloud is an even fleet. ',
+    'The lower has how far it is from the mean and how much it has just changed, and near the origin is better.'),
+  make('div', {className: 'controls'}, play, slider, tickTitle), spaces, serverValues,
+  make('h2', {}, 'Over time'), curves, foldedTable(data.series), list('Assumptions', data.assumptions));
 
 // All cards share their scales, so that they can be compared. Only the furthest hundredth of the points stretch one.
 const distance = (server, frame) => Math.hypot(server[0] / 1000 - frame.centroid.memory, server[1] / 1000 - frame.centroid.cpu);
@@ -30,7 +37,7 @@ const views = data.runs.map(run => {
   return {
     run,
     parameters: plot(card, run.name + ': parameter space', scatter([{...centroidStyle}, {...servers}], share('memory'), share('CPU'))),
-    momentum: plot(card, run.name + ': momentum space', scatter([{...servers}], upTo('distance from the centroid', furthest), upTo('momentum', fastest))),
+    momentum: plot(card, run.name + ': momentum space', scatter([{...servers}], upTo('distance from the mean', furthest), upTo('momentum', fastest))),
   };
 });
 
@@ -45,7 +52,26 @@ for (const measure of ['entropy', 'temperature', 'imbalance']) {
       borderDash: dashes[i % dashes.length], pointStyle: markers[i % markers.length], pointRadius: point => (point.dataIndex % 10 === 2 * i % 10 ? 4 : 0),
     };
   });
-  plot(addCard(curves, measure), measure + ' over time', {type: 'scatter', data: {datasets}, options: {scales: {x: axis('tick'), y: axis('', {min: 0})}}});
+  const card = addCard(curves, `${measure} (${measureNamed(measure).better})`);
+  plot(card, measure + ' over time', {type: 'scatter', data: {datasets}, options: {scales: {x: axis('tick'), y: axis('', {min: 0})}}});
+  card.append(folded('Values', () => pagedTable(curveTable(measure), 'ticks', 10), {id: measure}));
+}
+
+function curveTable(measure) {
+  const rows = data.runs[0].curve.map(({tick}, i) => [tick, ...data.runs.map(run => run.curve[i][measure].toFixed(5))]);
+  return textTable(measure, ['Tick', ...data.runs.map(run => run.name)], rows);
+}
+
+function serverTable() {
+  const rows = data.runs.flatMap(run => {
+    const frame = run.frames[slider.value];
+    const row = (name, ...values) => [run.name, name, ...values.map(value => value?.toFixed(3) ?? '')];
+    return [
+      row('mean', frame.centroid.memory, frame.centroid.cpu, null, null),
+      ...frame.servers.map((server, i) => row(i + 1, server[0] / 1000, server[1] / 1000, distance(server, frame), server[2] / 1000)),
+    ];
+  });
+  return textTable('Servers', ['Strategy', 'Server', 'Memory', 'CPU', 'Distance from the mean', 'Momentum'], rows);
 }
 
 function draw() {
@@ -58,6 +84,7 @@ function draw() {
     parameters.update();
     momentum.update();
   }
+  if (serverValues.children.length > 1) fill(serverValues.lastChild, pagedTable(serverTable()));
 }
 
 let timer = null;
