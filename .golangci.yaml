@@ -112,7 +112,7 @@ linters:
           - github.com/karmadapn/karmadapn/internal/result$
           - github.com/karmadapn/karmadapn/internal/net$
         capabilities:
-          files: ["**/internal/{check,change,explain,render,verify,whatif,advise,plan,rebalance,simulate}/**", "!$test"]
+          files: ["**/internal/{check,change,explain,render,verify,whatif,capacity,advise,plan,rebalance,simulate}/**", "!$test"]
           deny:
           - {pkg: github.com/karmadapn/karmadapn/internal/model$, desc: a capability sees only the Prediction}
           - {pkg: github.com/karmadapn/karmadapn/internal/predict/bounds, desc: a capability sees only the Prediction}

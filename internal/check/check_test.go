@@ -113,6 +113,7 @@ func TestRun(t *testing.T) {
 			want: []result.Finding{{
 				Rule: "unknown-cluster", Severity: result.Warning, Object: "PropagationPolicy/shop/web",
 				File: "in", Line: 15, Message: `clusterAffinity names the cluster "sydney", which does not exist`,
+				Group: "namedCluster/clusterAffinity\x00sydney",
 			}},
 		},
 	}

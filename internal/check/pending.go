@@ -68,6 +68,9 @@ func (j *judge) reportPending(w *resolve.Workload, questions []*witness.Query, u
 		message := j.describePending(shown) + j.answers[shown[0]].Condition(j.prediction)
 		f := j.add(finding.Pending, w.String(), w.Header.Source, message)
 		f.Trace = j.trace(j.answers[shown[0]])
+		if cluster := shown[0].Cluster; cluster.Member.Pool && !j.prediction.PendingRefused(w, cluster) {
+			f.Group = fmt.Sprint(cluster.Name, " is full in the expected run: ", j.answers[shown[0]].Expected)
+		}
 		j.noteVictim(shown, questions)
 	case unmeasured != nil:
 		j.addUndecided(finding.Pending, w.String(), w.Header.Source,
@@ -85,7 +88,10 @@ func (j *judge) describePending(shown []*witness.Query) string {
 	first := shown[0]
 	answer := j.answers[first]
 	verb := "can stay"
-	if answer.Expected {
+	switch {
+	case answer.Expected && answer.Pending == 1:
+		verb = "stays"
+	case answer.Expected:
 		verb = "stay"
 	}
 	message := fmt.Sprintf("%d of its pods %s pending in %s: %s",

@@ -100,7 +100,7 @@ func (r *userRule) applies(w *resolve.Workload) bool {
 	if len(r.Workloads) == 0 {
 		return w.HasReplicas()
 	}
-	return r.Workloads.Matches(w.Header)
+	return w.IsPickedBy(r.Workloads)
 }
 
 func (r *userRule) judgesWorkloads() bool {

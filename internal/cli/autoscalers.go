@@ -36,7 +36,7 @@ func scaleUpNodes(file *manifest.OwnFile) map[string][]*manifest.Node {
 		for i, group := range autoscalers[cluster] {
 			field := fmt.Sprintf("autoscalers.%s[%d]", cluster, i)
 			switch {
-			case group.Allocatable.Cpu().Sign() <= 0 || group.Allocatable.Memory().Sign() <= 0:
+			case !group.hasSize():
 				file.Reject(field+".allocatable", "needs cpu and memory")
 			case group.MaxNewNodes < 1 || len(nodes[cluster])+group.MaxNewNodes > maxNodes:
 				file.Reject(field+".maxNewNodes", "must be at least 1, and at most %d in one cluster", maxNodes)
@@ -46,6 +46,10 @@ func scaleUpNodes(file *manifest.OwnFile) map[string][]*manifest.Node {
 		}
 	}
 	return nodes
+}
+
+func (g nodeGroup) hasSize() bool {
+	return g.Allocatable.Cpu().Sign() > 0 && g.Allocatable.Memory().Sign() > 0
 }
 
 func (g nodeGroup) appendNodes(nodes []*manifest.Node, cluster string, from manifest.Source) []*manifest.Node {

@@ -47,6 +47,7 @@ func (in *input) review(ctx context.Context, c *load.Comparison, rules *check.Ru
 	if err != nil {
 		return nil, err
 	}
+	in.answersAbout(evaluated.Head.Prepared)
 	r := &review{change: evaluated, touched: c.Coverage.Touched(evaluated.Base, evaluated.Head)}
 	r.coverage, r.advisories = c.Coverage.Account(ctx, coverage.Outcome{
 		Base:         evaluated.Base,

@@ -33,6 +33,7 @@ func addCompletions(root *cobra.Command) {
 		"objective":            advise.Objectives,
 		"preset":               presetNames(),
 		"rebalance":            simulate.Triggers,
+		"survive":              resolve.DomainKinds,
 		"timing":               timings,
 		"undecided":            undecidedValues,
 	}

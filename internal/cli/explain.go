@@ -36,7 +36,7 @@ func newExplain(s *session) *cobra.Command {
 }
 
 func (c *explainCommand) run(ctx context.Context, name string) error {
-	loaded, err := loadInput(ctx, c.in.options())
+	loaded, err := c.in.loadInput(ctx, c.in.options())
 	if err != nil {
 		return err
 	}

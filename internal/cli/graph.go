@@ -72,7 +72,7 @@ func (c *graphCommand) run(ctx context.Context) error {
 	}
 	o := c.in.options()
 	o.MaxMarkings = c.maxMarkings()
-	loaded, err := loadInput(ctx, o)
+	loaded, err := c.in.loadInput(ctx, o)
 	switch {
 	case err != nil:
 		return err
@@ -167,6 +167,9 @@ func (c *graphCommand) draw(ctx context.Context, d *report.Diagram) error {
 		c.in.progress.doing("waiting for Graphviz")
 		return c.in.print(func(out io.Writer) error { return writeSVG(ctx, out, d) })
 	case c.mermaid:
+		if why := d.TooLargeForMermaid(); why != "" {
+			c.in.notice("the graph is too large to be drawn: %s by default. Use --svg, or give fewer manifests", why)
+		}
 		return c.in.print(d.Mermaid)
 	}
 	return c.in.print(d.DOT)

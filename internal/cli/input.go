@@ -138,16 +138,25 @@ func isObjectPattern(text string) bool {
 var namespacedDependencies = []string{"configmap", "secret", "serviceaccount", "persistentvolumeclaim"}
 
 // loadInput checks the flags, reads the input and builds the model.
-func loadInput(ctx context.Context, o load.Options) (*load.Loaded, error) {
+func (s *session) loadInput(ctx context.Context, o load.Options) (*load.Loaded, error) {
 	if err := validateInput(o); err != nil {
 		return nil, err
 	}
-	return load.Input(ctx, o)
+	loaded, err := load.Input(ctx, o)
+	if err == nil {
+		s.answersAbout(loaded.Prepared)
+	}
+	return loaded, err
+}
+
+// answersAbout tells the reports which input they are about.
+func (s *session) answersAbout(prepared *predict.Prepared) {
+	s.background = func() []string { return prepared.Background().Texts() }
 }
 
 // loadAndPredict reads the input, and predicts how applying it can end.
 func (s *session) loadAndPredict(ctx context.Context, o load.Options) (*load.Loaded, *predict.Prediction, error) {
-	loaded, err := loadInput(ctx, o)
+	loaded, err := s.loadInput(ctx, o)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -28,8 +28,8 @@ func addOutput[R any](
 	cmd *cobra.Command, s *session, text func(io.Writer, R, report.Style) error, others ...format[R],
 ) *output[R] {
 	standard := []format[R]{
-		{"text", func(out io.Writer, r R) error { return text(out, r, report.Style{Colour: s.colour}) }},
-		{"wide", func(out io.Writer, r R) error { return text(out, r, report.Style{Colour: s.colour, Wide: true}) }},
+		{"text", func(out io.Writer, r R) error { return text(out, r, s.style(cmd, false)) }},
+		{"wide", func(out io.Writer, r R) error { return text(out, r, s.style(cmd, true)) }},
 		{"json", func(out io.Writer, r R) error { return report.JSON(out, r) }},
 		{"yaml", func(out io.Writer, r R) error { return report.YAML(out, r) }},
 	}
@@ -37,6 +37,15 @@ func addOutput[R any](
 	cmd.Flags().VarP(o, "output", "o", "one of "+strings.Join(o.names(), ", "))
 	complete(cmd, "output", cobra.FixedCompletions(o.names(), cobra.ShellCompDirectiveNoFileComp))
 	return o
+}
+
+func (s *session) style(cmd *cobra.Command, wide bool) report.Style {
+	style := report.Style{Colour: s.colour, Wide: wide}
+	style.CommandLine = func(words []string) []string { return s.commandLine(cmd, words) }
+	if s.background != nil && !wide {
+		style.Background = s.background()
+	}
+	return style
 }
 
 func (o *output[R]) names() []string {

@@ -3,10 +3,13 @@ package cli
 import (
 	"context"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/karmadapn/karmadapn/internal/cli/load"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 )
 
@@ -29,30 +32,27 @@ func newRoot(s *session) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(
-		newPredict(s),
-		newCheck(s).cmd,
-		newLint(s),
-		newPlan(s),
-		newDiff(s),
-		newExplain(s),
-		newWhatif(s),
-		newAdvise(s),
-		newRebalance(s),
-		newSimulate(s),
-		newRender(s),
-		newGraph(s),
-		newSnapshot(s),
-		newVerify(s),
-		newExample(s),
-		newSchema(s),
-		newVersion(s),
-	)
+	addGroup(root, "Every day", newPredict(s), newCheck(s).cmd, newDiff(s), newExplain(s), newLint(s))
+	addGroup(root, "Planning and mending", newCapacity(s), newWhatif(s), newAdvise(s), newPlan(s), newRebalance(s))
+	addGroup(root, "With a live Karmada", newSnapshot(s), newVerify(s))
+	addGroup(root, "Looking inside", newRender(s), newGraph(s), newSimulate(s))
+	root.AddCommand(newExample(s), newSchema(s), newVersion(s))
 	root.SetVersionTemplate("karmadapn {{.Version}}\n")
 	addSettings(root, s)
 	addCompletions(root)
 	addBuiltInCommands(root)
 	return root
+}
+
+func init() { cobra.EnableCommandSorting = false } // within a group, the most used come first
+
+// addGroup adds some commands under a heading of the help.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
 }
 
 // addBuiltInCommands adds cobra's help and completion, with examples like those of the other commands.
@@ -113,6 +113,19 @@ func oneArgument(wanted string) cobra.PositionalArgs {
 func noArguments(_ *cobra.Command, args []string) error {
 	if len(args) > 0 {
 		return fmt.Errorf("unexpected argument %q; to read a file or directory, put -f before it", args[0])
+	}
+	return nil
+}
+
+// refusePaths is for a command that takes names of workloads, where a forgotten -f would be taken for one.
+func (in *input) refusePaths(args []string) error {
+	hasInput := in.flags.Files != nil || in.flags.Kustomizations != nil || in.flags.State != nil || in.flags.HasLive()
+	for _, arg := range args {
+		isFile := slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(arg))
+		// A bare name may be that of a workload and of its directory at once.
+		if load.Exists(arg) && (isFile || arg == "." || strings.HasSuffix(arg, "/") || !hasInput) {
+			return noArguments(nil, []string{arg})
+		}
 	}
 	return nil
 }

@@ -30,6 +30,7 @@ var outputs = map[string]any{
 	"check":     result.Check{},
 	"lint":      result.Check{},
 	"plan":      result.Plan{},
+	"capacity":  result.Capacity{},
 	"diff":      result.Diff{},
 	"explain":   result.Explanation{},
 	"render":    result.Rendering{},
@@ -52,6 +53,7 @@ type snapshotRecord struct {
 type settingsFile struct {
 	manifest.Versioned
 	Autoscalers map[string][]nodeGroup `json:"autoscalers"`
+	NodeShapes  map[string]nodeShape   `json:"nodeShapes"`
 }
 
 // ownFiles has the type of each file that the tool reads, other than manifests.
@@ -126,6 +128,8 @@ func schemasOfTheTypes(t *testing.T) map[string][]byte {
 			placement.Required = slices.DeleteFunc(placement.Required, isOdds)
 		}
 	}
+	isOfNodePlan := func(field string) bool { return field == "add" || field == "fewest" }
+	schemas["capacity"].Required = slices.DeleteFunc(schemas["capacity"].Required, isOfNodePlan)
 
 	ofOwnFiles := common
 	ofOwnFiles.RequiredFromJSONSchemaTags = true

@@ -50,6 +50,7 @@ func TestScripts(t *testing.T) {
 			"placed":   placed,
 			"replace":  replace,
 			"app":      app,
+			"fleet":    fleet,
 			"sarif":    validSARIF,
 			"serve":    serve,
 			"told":     told,
@@ -150,6 +151,14 @@ func app(ts *testscript.TestScript, _ bool, args []string) {
 		maps.Copy(fleetgen.Dig(deployment, "spec", "template", "spec"), extra)
 	}
 	ts.Check(objects.Write(ts.MkAbs(args[0])))
+}
+
+// fleet DIR APPS writes so many workloads with mixed policies, and 40 clusters.
+func fleet(ts *testscript.TestScript, _ bool, args []string) {
+	apps, err := strconv.Atoi(args[1])
+	ts.Check(err)
+	ts.Check(os.MkdirAll(ts.MkAbs(args[0]), 0o755))
+	ts.Check(fleetgen.Estate{Seed: 1, Clusters: 40, Apps: apps, Machines: 60, Used: 30}.Write(ts.MkAbs(args[0])))
 }
 
 var strategies = strings.NewReplacer(

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/karmadapn/karmadapn/internal/capacity"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/report"
 )
@@ -31,6 +32,10 @@ type session struct {
 	typed map[string]bool
 	// scaleUpNodes has the nodes that the settings let autoscalers add.
 	scaleUpNodes map[string][]*manifest.Node
+	// nodeShapes has the nodes that they let capacity add.
+	nodeShapes map[string]capacity.NodeShape
+	// background has the assumptions that cannot change the answer for this input.
+	background func() []string
 }
 
 // keepStdin keeps a copy of what is read from stdin from now on.

@@ -89,7 +89,9 @@ func (s *session) applySettings(cmd, root *cobra.Command, name, dir string) erro
 	var settings map[string]any
 	file := manifest.DefaultLimits().ReadOwnFile(name, &settings)
 	s.scaleUpNodes = scaleUpNodes(file)
+	s.nodeShapes = nodeShapes(file)
 	delete(settings, "version")
+	delete(settings, "nodeShapes")
 	delete(settings, "autoscalers")
 	known := allFlags(root)
 	for _, flag := range slices.Sorted(maps.Keys(settings)) {
@@ -117,6 +119,9 @@ func (s *session) applySettings(cmd, root *cobra.Command, name, dir string) erro
 // takesSetting reports whether a command has a flag, and the command line leaves it open.
 func (s *session) takesSetting(cmd *cobra.Command, flag string) bool {
 	if flag == "nodes" && cmd.Name() == "simulate" { // there it means something else
+		return false
+	}
+	if flag == "cluster" && slices.Contains([]string{"predict", "capacity"}, cmd.Name()) { // it was meant for another
 		return false
 	}
 	isTyped := func(name string) bool { return s.typed[name] }

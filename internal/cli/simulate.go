@@ -196,7 +196,7 @@ func (c *simulateCommand) chooseServers(ctx context.Context) error {
 // useClusters takes the servers from the input. The tasks are like its workloads, unless a demand is given.
 func (c *simulateCommand) useClusters(ctx context.Context, in load.Options) error {
 	in.AllowNoWorkloads = true
-	loaded, err := loadInput(ctx, in)
+	loaded, err := c.in.loadInput(ctx, in)
 	if err != nil {
 		return err
 	}

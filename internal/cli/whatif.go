@@ -85,7 +85,7 @@ func (c *whatifCommand) runScenario(ctx context.Context, request *predict.OddsRe
 	if err != nil {
 		return err
 	}
-	loaded, err := loadInput(ctx, c.judging.loadOptions(c.in, o.Rules))
+	loaded, err := c.in.loadInput(ctx, c.judging.loadOptions(c.in, o.Rules))
 	if err != nil {
 		return err
 	}
@@ -124,6 +124,7 @@ func (c *whatifCommand) runSweep(ctx context.Context, request *predict.OddsReque
 	if err := outage.AddOdds(ctx, sweep, p, o.Domain, request); err != nil {
 		return err
 	}
+	sweep.Kind = o.Domain
 	sweep.Findings = append(sweep.Findings, lint.AboutState(p, c.in.maxStateAge)...)
 	return c.out.write(sweep)
 }

@@ -69,10 +69,10 @@ func (p *Prediction) Assumptions() Assumptions {
 			list = append(list, Assumption{Code: code})
 		}
 	}
-	addIfAny := func(code AssumptionCode, test func(*resolve.Workload) bool) { add(code, p.anyWorkload(test)) }
+	addIfAny := func(code AssumptionCode, test func(*resolve.Workload) bool) { add(code, p.Prepared.anyWorkload(test)) }
 
 	timing := p.Options.Timing
-	orderMatters := len(p.Fleet.Workloads) > 1 && p.anyWorkload((*resolve.Workload).ReadsCapacity)
+	orderMatters := len(p.Fleet.Workloads) > 1 && p.Prepared.anyWorkload((*resolve.Workload).ReadsCapacity)
 	add(timingAssumptions[timing], orderMatters)
 	add(WholeShares, orderMatters && timing != Burst && timing != Partial)
 	addIfAny(PoliciesFirst, func(w *resolve.Workload) bool { return len(w.Claim.Matches) > 1 && !w.Header.Stored })
@@ -84,12 +84,12 @@ func (p *Prediction) Assumptions() Assumptions {
 		return w.Unit != nil && w.Unit.EvictionOrderMatters()
 	})
 	add(NothingHeld, orderMatters && p.model.HoldsRoom())
-	list = append(list, p.clusterAssumptions(orderMatters && timing != Burst)...)
+	list = append(list, p.Prepared.clusterAssumptions(orderMatters && timing != Burst)...)
 	addIfAny(OnlyKeptFields, updatesUnappliedTemplate)
 	addIfAny(OnlyRequestsRoll, func(w *resolve.Workload) bool {
 		return w.Template != nil && w.Existing != nil && !w.Header.Stored && w.Header.Before == nil
 	})
-	add(VolumesAnywhere, p.anyPods(func(pods *manifest.Pods) bool { return pods.Volumes }))
+	add(VolumesAnywhere, p.Prepared.anyPods(func(pods *manifest.Pods) bool { return pods.Volumes }))
 	addIfAny(StuckPodsTakeNoRoom, (*resolve.Workload).WaitsOffNodes)
 	if injected := p.injectedWorkloads(); injected != nil {
 		list = append(list, Assumption{InjectedAlike, result.Enumerate(injected, "workloads")})
@@ -136,18 +136,18 @@ func (p *Prediction) injectedWorkloads() (names []string) {
 	return slices.Compact(names)
 }
 
-func (p *Prediction) anyWorkload(test func(*resolve.Workload) bool) bool {
+func (p *Prepared) anyWorkload(test func(*resolve.Workload) bool) bool {
 	return slices.ContainsFunc(p.Fleet.Workloads, test)
 }
 
-func (p *Prediction) anyPods(test func(*manifest.Pods) bool) bool {
+func (p *Prepared) anyPods(test func(*manifest.Pods) bool) bool {
 	return p.anyWorkload(func(w *resolve.Workload) bool {
 		pods := w.Works.Usual().Pods
 		return pods != nil && test(pods)
 	})
 }
 
-func (p *Prediction) clusterAssumptions(refreshesMatter bool) (list Assumptions) {
+func (p *Prepared) clusterAssumptions(refreshesMatter bool) (list Assumptions) {
 	readsCapacity := p.anyWorkload((*resolve.Workload).ReadsCapacity)
 	daemons := p.anyPods(func(pods *manifest.Pods) bool { return pods.PerNode })
 	podRules := p.anyPods(func(pods *manifest.Pods) bool { return member.HasPodRules(&pods.Spec) })

@@ -20,7 +20,7 @@ func (p *Prediction) AllFinalBindings(ctx context.Context, limit int) (all []Fin
 	var others []FinalBindings
 	switch {
 	case !p.Exact():
-	case p.anyWorkload(func(w *resolve.Workload) bool { return p.VariesBy(w, Order) }):
+	case p.Prepared.anyWorkload(func(w *resolve.Workload) bool { return p.VariesBy(w, Order) }):
 		found := search.Joint(ctx, p.table, expected)
 		complete = found != nil && len(found) <= limit
 		others = slices.DeleteFunc(found, func(b FinalBindings) bool {

@@ -148,10 +148,10 @@ func (p *Prediction) Competitors(w *resolve.Workload) (names []string) {
 
 // Exact reports whether every outcome of every workload is known.
 func (p *Prediction) Exact() bool {
-	return !p.anyWorkload(func(w *resolve.Workload) bool { return !p.Possible(w).Exact() })
+	return !p.Prepared.anyWorkload(func(w *resolve.Workload) bool { return !p.Possible(w).Exact() })
 }
 
 // MayRefuse reports whether the scheduler can refuse some workload.
 func (p *Prediction) MayRefuse() bool {
-	return p.anyWorkload(func(w *resolve.Workload) bool { return p.Possible(w).Statuses.AnyRefused() })
+	return p.Prepared.anyWorkload(func(w *resolve.Workload) bool { return p.Possible(w).Statuses.AnyRefused() })
 }

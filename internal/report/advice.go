@@ -12,25 +12,49 @@ import (
 
 // Advice writes what is wrong, and each recommendation with its patch.
 func Advice(out io.Writer, a *result.Advice, style Style) error {
-	t := &textWriter{Style: style, out: out}
-	t.line("As it is: check %s%s.", a.Before.Verdict, scoresText(a.Objectives, a.Before.Scores))
-	t.findings(withoutTraces(a.Before.Findings))
-	for i, r := range a.Recommendations {
+	return onOneScreen(out, style, func(t *textWriter) {
+		t.line("%s", conclusion(a))
+		var shortages []string
+		for _, shortage := range a.Missing {
+			shortages = append(shortages, t.shortageText(shortage))
+		}
+		t.list("Missing capacity", shortages)
+		for i, r := range a.Recommendations {
+			t.recommendation(i, r, a.Objectives)
+		}
 		t.gap()
-		t.line("Recommendation %d: check %s%s.", i+1, r.Verdict, scoresText(a.Objectives, r.Scores))
-		t.longTable(diffHeader, allDiffRows(r.Workloads, style.Wide))
-		t.patch(r.Patch)
-		t.findings(withoutTraces(r.Findings))
-	}
-	var shortages []string
-	for _, shortage := range a.Missing {
-		shortages = append(shortages, t.shortageText(shortage))
-	}
-	t.list("Missing capacity", shortages)
-	t.list("Assumptions", a.Assumptions)
+		t.line("As it is: check %s%s.", a.Before.Verdict, scoresText(a.Objectives, a.Before.Scores))
+		t.findings(t.worthAdvice(a.Before.Findings))
+		t.assumptions(a.Assumptions)
+		t.next(afterAdvice(a)...)
+	})
+}
+
+// recommendation writes only the changes of any but the first, if the screen is short.
+func (t *textWriter) recommendation(position int, r result.Recommendation, objectives []string) {
 	t.gap()
-	t.line("%s", conclusion(a))
-	return t.err
+	t.line("Recommendation %d: check %s%s.", position+1, r.Verdict, scoresText(objectives, r.Scores))
+	if position > 0 && t.cut > 0 {
+		t.line("It has %s; --pick %d shows them.", result.Plural(len(r.Changes), "change"), position+1)
+		return
+	}
+	t.longTable(diffHeader, allDiffRows(r.Workloads, t.Wide))
+	t.patch(r.Patch)
+	t.findings(t.worthAdvice(r.Findings))
+}
+
+func afterAdvice(a *result.Advice) []string {
+	switch {
+	case len(a.Recommendations) > 0:
+		return afterPatch("advise", a.Recommendations[0].Patch)
+	case a.WouldHelp != nil:
+		return append([]string{"advise"}, strings.Fields(strings.Join(a.WouldHelp, " "))...)
+	case len(a.Missing) > 0:
+		return []string{"capacity", a.Missing[0].Workloads[0]}
+	case !a.Mended:
+		return []string{"check"}
+	}
+	return []string{"advise", "--objective", "survival"}
 }
 
 func (t *textWriter) shortageText(s result.Shortage) string {
@@ -43,8 +67,9 @@ func (t *textWriter) shortageText(s result.Shortage) string {
 	return withDetail(text, s.Why)
 }
 
-func withoutTraces(findings []result.Finding) []result.Finding {
-	findings = slices.Clone(findings)
+// worthAdvice returns findings without their traces and, if the screen is short, only those that fail the check.
+func (t *textWriter) worthAdvice(findings []result.Finding) []result.Finding {
+	findings = slices.DeleteFunc(slices.Clone(findings), func(f result.Finding) bool { return t.cut > 0 && !f.Blocks })
 	for i := range findings {
 		findings[i].Trace = nil
 	}

@@ -3,25 +3,78 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/karmadapn/karmadapn/internal/result"
 )
 
-// Check writes the findings and the verdict.
+// Check writes the verdict, and the findings behind it.
 func Check(out io.Writer, c *result.Check, style Style) error {
-	t := &textWriter{Style: style, out: out}
-	t.findings(c.Findings)
-	t.list("Assumptions", c.Assumptions)
-	t.coverage(c.Coverage)
-	t.gap()
-	for _, line := range closingLines(c) {
-		t.line("%s", line)
-	}
-	return t.err
+	return onOneScreen(out, style, func(t *textWriter) {
+		t.verdict(c)
+		t.findings(c.Findings)
+		t.remedies(c.Findings)
+		t.assumptions(c.Assumptions)
+		t.coverage(c.Coverage)
+		t.next(afterCheck(c)...)
+	})
 }
 
-// closingLines is how a check's text ends: what it was judged by, the verdict, and the count of files.
+// verdict writes how a check has ended, what it has read, and what it was judged by.
+func (t *textWriter) verdict(c *result.Check) {
+	t.line("%s", verdictLine(c))
+	if c.Verdict == result.Undecided {
+		t.line("Nothing was shown to go wrong, but what is marked undecided could not be ruled out.")
+	}
+	details := judgedBy(c)
+	if c.Coverage != nil {
+		details = append([]string{coverageLine(c.Coverage)}, details...)
+	}
+	for _, line := range details {
+		t.line("%s", line)
+	}
+}
+
+// remedies says what to do about each rule that keeps a check from passing, unless its message does.
+func (t *textWriter) remedies(findings []result.Finding) {
+	var lines []string
+	for _, f := range byUrgency(findings) {
+		fix := fixes[f.Rule]
+		if f.Undecided {
+			fix = "Supply what it lacks, or accept it with an ignore entry in --rules."
+		}
+		if line := ruleLabel(f) + ": " + fix; f.Blocks && fix != "" && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	t.list("What to do", lines)
+}
+
+// afterCheck returns the command that helps most with the gravest finding.
+func afterCheck(c *result.Check) []string {
+	switch {
+	case c.Linted != nil && c.Verdict == result.Passed:
+		return []string{"snapshot", "--kubeconfig", "KARMADA_CONFIG", "--nodes", "--out", "state/"}
+	case c.Linted != nil:
+		return []string{"lint", "-o", "wide"}
+	case c.Verdict == result.Passed && c.Coverage != nil && c.Coverage.Base != "":
+		return []string{"diff"}
+	case c.Verdict == result.Passed || len(c.Findings) == 0:
+		return []string{"predict"}
+	}
+	gravest := byUrgency(c.Findings)[0]
+	_, command := remedy(gravest)
+	switch {
+	case command != "":
+		return []string{"advise"}
+	case gravest.Object == "" || gravest.Undecided:
+		return []string{"check", "-o", "wide"}
+	}
+	return []string{"explain", gravest.Object}
+}
+
+// closingLines is how a job's log ends: what it was judged by, the verdict, and the count of files.
 func closingLines(c *result.Check) []string {
 	lines := append(judgedBy(c), verdictLine(c))
 	if c.Coverage != nil {
@@ -66,7 +119,8 @@ func verdictLine(c *result.Check) string {
 		command = "Lint"
 		parts = appendCount(parts, c.Linted.Policies, "policy", "policies")
 	}
-	parts = append(parts, result.Plural(c.Workloads, "workload"))
+	parts = append(parts, result.Plural(c.Workloads-c.WithoutPods, "workload"))
+	parts = appendCount(parts, c.WithoutPods, "object without pods", "objects without pods")
 	parts = appendCount(parts, bySeverity[result.Error], "error", "errors")
 	parts = appendCount(parts, undecided, "undecided", "undecided")
 	parts = appendCount(parts, bySeverity[result.Warning], "warning", "warnings")

@@ -7,21 +7,23 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/karmadapn/karmadapn/internal/common/order"
 	"github.com/karmadapn/karmadapn/internal/result"
 )
 
 // maxClusters is how many clusters a table lists, unless the style is wide.
-const maxClusters = 20
+const maxClusters = 30
 
 // clusterUse writes how full each cluster is. Of many clusters, it lists those with pods pending and the fullest.
 func (t *textWriter) clusterUse(clusters []result.ClusterUse) {
 	shown := clusters
-	if !t.Wide && len(shown) > maxClusters {
+	if most := t.limit(maxClusters); len(shown) > most+1 {
 		shown = slices.Clone(shown)
 		slices.SortStableFunc(shown, func(a, b result.ClusterUse) int {
-			return cmp.Or(cmp.Compare(b.Pending, a.Pending), cmp.Compare(fullness(b), fullness(a)))
+			return cmp.Or(
+				cmp.Compare(b.Pending, a.Pending), order.FalseFirst(a.Ready, b.Ready), cmp.Compare(fullness(b), fullness(a)))
 		})
-		shown = shown[:maxClusters]
+		shown = shown[:most]
 	}
 	resources := resourceNames(shown)
 	header := []string{"CLUSTER"}
@@ -35,8 +37,19 @@ func (t *textWriter) clusterUse(clusters []result.ClusterUse) {
 	}
 	t.table(header, rows)
 	if hidden := len(clusters) - len(shown); hidden > 0 {
-		t.line("These are the fullest; -o wide lists the other %d too.", hidden)
+		pending := ""
+		if pods := pendingIn(clusters) - pendingIn(shown); pods > 0 {
+			pending = ", which have " + result.Plural(pods, "pod") + " pending"
+		}
+		t.line("These are the fullest; -o wide lists the other %d too%s.", hidden, pending)
 	}
+}
+
+func pendingIn(clusters []result.ClusterUse) (pods int64) {
+	for _, c := range clusters {
+		pods += c.Pending
+	}
+	return pods
 }
 
 // resourceNames returns the usual three resources, and then any other that a cluster has.

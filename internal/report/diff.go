@@ -15,26 +15,28 @@ const reschedulingTitle = "At the next rescheduling " +
 
 // Diff writes what a change does to each workload, removals first.
 func Diff(out io.Writer, d *result.Diff, style Style) error {
-	t := &textWriter{Style: style, out: out}
-	t.line("%s", diffSummary(d))
-	t.table(diffHeader, allDiffRows(d.Workloads, style.Wide))
+	rows := allDiffRows(d.Workloads, style.Wide)
 	var notes []string
 	for i := range d.Workloads {
 		notes = append(notes, diffNotes(&d.Workloads[i])...)
 	}
-	t.list("Also", append(notes, rolloutNotes(d)...))
-	t.list(reschedulingTitle, reschedulingNotes(d))
-	t.clusterUse(d.Clusters)
-	t.findings(d.Findings)
-	if len(d.Workloads) > 0 {
-		t.list("Assumptions", d.Assumptions)
-	}
-	t.coverage(d.Coverage)
-	if d.Coverage != nil && d.Coverage.Inexact {
-		t.gap()
-		t.line("Compared with %s.", d.Coverage.Base)
-	}
-	return t.err
+	notes = append(notes, rolloutNotes(d)...)
+	return onOneScreen(out, style, func(t *textWriter) {
+		t.line("%s", diffSummary(d))
+		if d.Coverage != nil && d.Coverage.Inexact {
+			t.line("Compared with %s.", d.Coverage.Base)
+		}
+		t.longTable(diffHeader, rows)
+		t.list("Also", notes)
+		t.list(reschedulingTitle, reschedulingNotes(d))
+		t.clusterUse(d.Clusters)
+		t.findings(d.Findings)
+		if len(d.Workloads) > 0 {
+			t.assumptions(d.Assumptions)
+		}
+		t.coverage(d.Coverage)
+		t.next("check")
+	})
 }
 
 func diffSummary(d *result.Diff) string {

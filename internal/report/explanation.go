@@ -11,18 +11,61 @@ import (
 
 // Explanation writes each stage of one object's way to the members.
 func Explanation(out io.Writer, e *result.Explanation, style Style) error {
-	t := &textWriter{Style: style, out: out}
-	if e.Cluster != nil {
-		t.list(fmt.Sprintf("%s and %s", e.Workload.Ref, e.Cluster.Name), e.Cluster.Answer)
+	return onOneScreen(out, style, func(t *textWriter) {
+		if e.Cluster != nil {
+			t.list(fmt.Sprintf("%s and %s", e.Workload.Ref, e.Cluster.Name), e.Cluster.Answer)
+		}
+		if e.Cluster != nil && !t.Wide {
+			t.aboutCluster(e)
+		} else {
+			t.aboutObject(e)
+		}
+		t.findings(e.Findings)
+		t.assumptions(e.Assumptions)
+		t.next(afterExplanation(e)...)
+	})
+}
+
+func afterExplanation(e *result.Explanation) []string {
+	switch rank, _ := Attention(&e.Workload); {
+	case e.Scheduling == "":
+		return []string{"predict"}
+	case slices.Contains([]int{isRefused, isPending, mayBeRefused, mayBePending}, rank):
+		return []string{"advise"}
+	case len(e.Workload.Clusters) > 0:
+		return []string{"render", "--cluster", e.Workload.Clusters[0].Name}
 	}
-	if e.Cluster != nil && !t.Wide {
-		t.aboutCluster(e)
-		return t.err
+	return []string{"lint"}
+}
+
+// workloadSummary is like "Deployment/shop/web goes to 2 clusters, and all its pods can start."
+func workloadSummary(w *result.Workload, findings []result.Finding) string {
+	text := fmt.Sprintf("%s goes to %s", w, result.Plural(len(w.ExpectedOutcome().Clusters), "cluster"))
+	if w.CopiedWhole {
+		text = fmt.Sprintf("%s is copied to %s", w, result.Plural(len(w.Clusters), "cluster"))
 	}
+	pending, _ := pendingOf(w)
+	switch rank, _ := Attention(w); {
+	case rank == isPending:
+		return fmt.Sprintf("%s, and %d of its pods cannot start.", text, pending)
+	case rank == isRefused || rank == isNotPropagated:
+		return fmt.Sprintf("%s %s.", w, problemPhrases[rank][0])
+	case rank != isFine:
+		return text + ", and " + problemPhrases[rank][0] + "."
+	case w.MakesNoPods || gravestFindings(findings) != nil:
+		return text + "."
+	}
+	return text + ", and all its pods can start."
+}
+
+// aboutObject writes all that bears on an object.
+func (t *textWriter) aboutObject(e *result.Explanation) {
 	if e.Scheduling == "" {
 		t.gap()
 		t.line("%s: %s", e.Workload.Ref, e.Claim)
 	} else {
+		t.gap()
+		t.line("%s", workloadSummary(&e.Workload, e.Findings))
 		t.scheduling(e)
 	}
 	t.list("Acts on", e.ActsOn)
@@ -32,9 +75,6 @@ func Explanation(out io.Writer, e *result.Explanation, style Style) error {
 	t.list("Needed by", e.NeededBy)
 	t.list("What makes it vary", e.Variation)
 	t.list("What would change it", e.Levers)
-	t.findings(e.Findings)
-	t.list("Assumptions", e.Assumptions)
-	return t.err
 }
 
 // aboutCluster writes what else bears on a question about one cluster.
@@ -46,8 +86,6 @@ func (t *textWriter) aboutCluster(e *result.Explanation) {
 	if e.Fresh != nil {
 		t.list(triggersTitle, e.Fresh.Triggers)
 	}
-	t.findings(e.Findings)
-	t.list("Assumptions", e.Assumptions)
 }
 
 const triggersTitle = "What would have it scheduled again"
@@ -55,14 +93,21 @@ const triggersTitle = "What would have it scheduled again"
 // scheduling writes which policy claims a workload, and what the scheduler does.
 func (t *textWriter) scheduling(e *result.Explanation) {
 	t.workloads([]result.Workload{e.Workload})
-	t.reported(e.Reported, "")
+	if t.cut == 0 || e.Workload.Troubles != nil || e.Reported != nil && e.Reported.Evictions != nil {
+		t.reported(e.Reported, "")
+	}
 	var policies [][]string
 	for _, m := range e.Policies {
 		policies = append(policies, []string{m.String(), number(m.Priority), m.Selects, m.Source, yesOrBlank(m.Claims)})
 	}
-	t.table([]string{"POLICY", "PRIORITY", "SELECTS", "WRITTEN AT", "CLAIMS IT"}, policies)
+	claim := e.Claim
+	if t.cut > 0 && len(policies) == 1 {
+		claim += " It is at " + e.Policies[0].Source + "."
+	} else {
+		t.longTable([]string{"POLICY", "PRIORITY", "SELECTS", "WRITTEN AT", "CLAIMS IT"}, policies)
+	}
 	t.gap()
-	t.line("%s", e.Claim)
+	t.line("%s", claim)
 	t.line("%s", e.Scheduling)
 	if !e.Workload.CopiedWhole {
 		t.line("Replicas: %d, each of which Karmada takes to request %s.", e.Workload.Replicas, e.Request)
@@ -76,6 +121,10 @@ func (t *textWriter) scheduling(e *result.Explanation) {
 	t.gap()
 	t.line("%s", e.Fresh.Summary)
 	for _, a := range e.Fresh.Attempts {
+		if t.cut >= half { // how a scheduling that does not happen would go is the first thing to spare
+			a.Selection = nil
+			a.Division = nil
+		}
 		t.attempt(a)
 	}
 	t.list(triggersTitle, e.Fresh.Triggers)
@@ -88,12 +137,12 @@ func (t *textWriter) attempt(a result.Attempt) {
 		t.line("Affinity group %s", a.Group)
 	}
 	shown := a.Clusters
-	if !t.Wide && len(shown) > maxClusters {
+	if most := t.limit(maxClusters); len(shown) > most+1 {
 		shown = slices.Clone(shown)
 		slices.SortStableFunc(shown, func(x, y result.ClusterVerdict) int {
 			return cmp.Or(cmp.Compare(relevance(y), relevance(x)), cmp.Compare(y.Estimate, x.Estimate))
 		})
-		shown = shown[:maxClusters]
+		shown = shown[:most]
 	}
 	var rows [][]string
 	for _, v := range shown {

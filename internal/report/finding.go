@@ -2,15 +2,17 @@ package report
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/karmadapn/karmadapn/internal/result"
 )
 
-// maxPerRule is how many findings of one rule are shown before the rest are counted.
-const maxPerRule = 20
+const (
+	// maxFindingLines is the room for findings that are written out, and maxTraceLines that for one trace.
+	maxFindingLines = 50
+	maxTraceLines   = 12
+)
 
 // severityColours has the ANSI sequences for bold red, yellow and cyan.
 var severityColours = map[result.Severity]string{
@@ -21,36 +23,69 @@ var severityColours = map[result.Severity]string{
 
 const resetColour = "\x1b[0m"
 
+// findings writes the gravest first. Those for which there is no room are named, on a line for each rule.
 func (t *textWriter) findings(findings []result.Finding) {
 	if len(findings) == 0 {
 		return
 	}
 	t.gap()
-	shown, hidden := map[string]int{}, map[string]int{}
-	for _, group := range t.groups(findings) {
-		rule := group[0].Rule
-		if t.Wide || shown[rule] < maxPerRule {
-			shown[rule]++
-			t.group(group)
+	groups := t.groups(byUrgency(findings))
+	var hidden [][]result.Finding
+	for i, isShown := range t.chooseGroups(groups) {
+		if isShown {
+			t.group(groups[i])
+			continue
+		}
+		isAlike := func(others []result.Finding) bool { return ruleLabel(others[0]) == ruleLabel(groups[i][0]) }
+		if at := slices.IndexFunc(hidden, isAlike); at >= 0 {
+			hidden[at] = append(hidden[at], groups[i]...)
 		} else {
-			hidden[rule] += len(group)
+			hidden = append(hidden, slices.Clone(groups[i]))
 		}
 	}
-	for _, rule := range slices.Sorted(maps.Keys(hidden)) {
-		t.line("[%s] has %d more; -o wide lists them.", rule, hidden[rule])
+	for _, alike := range hidden {
+		t.line("%d more of %s: %s. -o wide shows them.", len(alike), ruleLabel(alike[0]), t.someNames(subjectsOf(alike)))
 	}
 }
 
+func ruleLabel(f result.Finding) string { return severityText(f) + " [" + f.Rule + "]" }
+
+// chooseGroups says which groups are written out. Each rule gets one before any gets a second, and the first group is
+// always among them.
+func (t *textWriter) chooseGroups(groups [][]result.Finding) (shown []bool) {
+	shown = make([]bool, len(groups))
+	room := t.limit(maxFindingLines)
+	hasOne := map[string]bool{}
+	for _, onlyFirsts := range []bool{true, false} {
+		for i, group := range groups {
+			if shown[i] || onlyFirsts && hasOne[ruleLabel(group[0])] || room <= 0 {
+				continue
+			}
+			hasOne[ruleLabel(group[0])] = true
+			shown[i] = true
+			room -= 2 + min(len(group)-1, 1) + min(len(group[0].Trace), t.limit(maxTraceLines))
+		}
+	}
+	return shown
+}
+
 func (t *textWriter) finding(f result.Finding) {
-	severity := string(f.Severity)
+	severity := severityText(f)
 	if t.Colour {
 		severity = severityColours[f.Severity] + severity + resetColour
 	}
 	t.raw(severity)
 	t.line(" [%s] %s", f.Rule, strings.TrimSpace(position(f)+" "+f.Object))
-	t.line("  %s", f.Message)
+	t.line("  %s", strings.TrimPrefix(f.Message, severityText(f)+": "))
+	// The last steps are those in which it goes wrong.
+	skipped := len(f.Trace) - max(3, t.limit(maxTraceLines))
+	if skipped > 1 {
+		t.line("    (%d earlier steps)", skipped)
+	}
 	for i, step := range f.Trace {
-		t.line("    %d. %s", i+1, step)
+		if skipped <= 1 || i >= skipped {
+			t.line("    %d. %s", i+1, step)
+		}
 	}
 }
 

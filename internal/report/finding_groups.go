@@ -3,55 +3,66 @@ package report
 import (
 	"cmp"
 	"slices"
-	"strings"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/karmadapn/karmadapn/internal/result"
 )
 
-const (
-	// minGroup is the fewest findings that are shown as one.
-	minGroup = 3
-	// maxGroupPlaces is how many of the others' places are named.
-	maxGroupPlaces = 2
-)
+// minGroup is the fewest findings that are shown as one.
+const minGroup = 3
 
 // groups puts together the findings that are shown as one, where the first of them stands.
 func (t *textWriter) groups(findings []result.Finding) (groups [][]result.Finding) {
-	type key struct {
-		group    string
-		severity result.Severity
-	}
+	type key struct{ rule, cause string }
+	// Findings without a group are alike if they say the same.
+	keyOf := func(f result.Finding) key { return key{ruleLabel(f), cmp.Or(f.Group, f.Message)} }
 	members := map[key][]result.Finding{}
 	for _, f := range findings {
-		if f.Group != "" && !t.Wide {
-			members[key{f.Group, f.Severity}] = append(members[key{f.Group, f.Severity}], f)
+		if !t.Wide {
+			members[keyOf(f)] = append(members[keyOf(f)], f)
 		}
 	}
 	listed := map[key]bool{}
 	for i, f := range findings {
-		switch k := (key{f.Group, f.Severity}); {
+		switch k := keyOf(f); {
 		case len(members[k]) < minGroup:
 			groups = append(groups, findings[i:i+1])
 		case !listed[k]:
 			listed[k] = true
+			slices.SortStableFunc(members[k], likeliestFirst)
 			groups = append(groups, members[k])
 		}
 	}
 	return groups
 }
 
-// group writes the first finding in full, and counts the others.
+// likeliestFirst takes a finding without odds to hold in every run.
+func likeliestFirst(a, b result.Finding) int {
+	return cmp.Compare(ptr.Deref(b.Probability, 1), ptr.Deref(a.Probability, 1))
+}
+
+// group writes the first finding in full, and names the others.
 func (t *textWriter) group(findings []result.Finding) {
 	t.finding(findings[0])
-	others := findings[1:]
-	if len(others) == 0 {
-		return
+	if others := findings[1:]; len(others) > 0 {
+		t.line("  %d more like it: %s. -o wide shows them.", len(others), t.someNames(subjectsOf(others)))
 	}
-	var places []string
-	for _, f := range others {
-		if place := cmp.Or(position(f), f.Object); len(places) < maxGroupPlaces && !slices.Contains(places, place) {
-			places = append(places, place)
+}
+
+// subjectsOf names the objects that some findings are about. One without an object, or a second about the same, goes
+// by its place.
+func subjectsOf(findings []result.Finding) (subjects []string) {
+	seen := map[string]bool{"": true}
+	for _, f := range findings {
+		subject := f.Object
+		if seen[subject] {
+			subject = position(f)
+		}
+		if !seen[subject] {
+			seen[subject] = true
+			subjects = append(subjects, subject)
 		}
 	}
-	t.line("  %d more like it, as at %s; -o wide lists them.", len(others), strings.Join(places, " and "))
+	return subjects
 }

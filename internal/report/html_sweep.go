@@ -88,15 +88,7 @@ func replicasLostText(f result.Failure) string {
 }
 
 func failureCells(f result.Failure) []pageCell {
-	var dark, unproven []string
-	for _, w := range f.Workloads {
-		switch {
-		case w.CanGoDark():
-			dark = append(dark, w.String())
-		case w.NotProvenSafe():
-			unproven = append(unproven, w.String())
-		}
-	}
+	dark, unproven := darkAfter(f)
 	return []pageCell{
 		{Text: failureName(f)},
 		namesCell(dark, bad),

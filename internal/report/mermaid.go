@@ -1,8 +1,10 @@
 package report
 
 import (
+	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 )
 
 // mermaidEscape writes as entities the characters that Mermaid reads as HTML, Markdown, maths or its own syntax.
@@ -51,4 +53,23 @@ func (d *Diagram) mermaidNodes(t *textWriter, positions []int) {
 
 func mermaidLabel(lines ...string) string {
 	return label(mermaidEscape, "<br>", lines)
+}
+
+// Mermaid's default maxEdges and maxTextSize. Past either it draws an error in place of the diagram.
+const (
+	mermaidMaxEdges      = 500
+	mermaidMaxCharacters = 50_000
+)
+
+// TooLargeForMermaid says which of Mermaid's limits the diagram is past, or returns "".
+func (d *Diagram) TooLargeForMermaid() string {
+	if len(d.edges) > mermaidMaxEdges {
+		return fmt.Sprintf("it has %d edges, and Mermaid draws at most %d", len(d.edges), mermaidMaxEdges)
+	}
+	var text strings.Builder
+	_ = d.Mermaid(&text) // writing to memory cannot fail
+	if size := utf8.RuneCountInString(text.String()); size > mermaidMaxCharacters {
+		return fmt.Sprintf("it has %d characters, and Mermaid draws at most %d", size, mermaidMaxCharacters)
+	}
+	return ""
 }

@@ -15,35 +15,49 @@ var planMethodTexts = map[string]string{
 
 // Migration writes the imbalance, the moves and what makes Karmada do them.
 func Migration(out io.Writer, m *result.Migration, style Style) error {
-	t := &textWriter{Style: style, out: out}
-	if m.History != nil {
-		t.line("L in the snapshots: %.4g", m.History)
-	}
-	t.line("Imbalance L: %.4g. %s.", m.Before, m.Reason)
 	var moves [][]string
-	var replicas int64
 	for _, move := range m.Moves {
 		moves = append(moves, []string{move.Workload, move.From, move.To, number(move.Replicas)})
+	}
+	return onOneScreen(out, style, func(t *textWriter) {
+		t.migrationSummary(m)
+		t.longTable([]string{"WORKLOAD", "FROM", "TO", "REPLICAS"}, moves)
+		t.serverLoads(m.Servers)
+		t.patch(m.Patch)
+		t.findings(m.Findings)
+		t.assumptions(m.Assumptions)
+		if len(m.Changes) > 0 {
+			t.next(afterPatch("rebalance", m.Patch)...)
+		} else {
+			t.next("capacity")
+		}
+	})
+}
+
+func (t *textWriter) migrationSummary(m *result.Migration) {
+	var replicas int64
+	for _, move := range m.Moves {
 		replicas += move.Replicas
 	}
 	method := planMethodTexts[m.Method]
-	if moves != nil {
-		gain := 100 * (1 - m.After/m.Before)
-		t.line("After %s: %.4g, which is %.1f%% lower. %s", result.Plural(replicas, "move"), m.After, gain, method)
-	} else if m.Triggered {
-		t.line("No move was found that is allowed and lowers it. %s", method)
+	switch {
+	case replicas > 0:
+		t.line("Moving %s lowers the imbalance by %.1f%%, to %.4g. %s",
+			result.Plural(replicas, "replica"), 100*(1-m.After/m.Before), m.After, method)
+	case m.Triggered:
+		t.line("No move was found that is allowed and lowers the imbalance. %s", method)
+	default:
+		t.line("No moves are called for.")
 	}
-	t.longTable([]string{"WORKLOAD", "FROM", "TO", "REPLICAS"}, moves)
-	t.serverLoads(m.Servers)
-	t.patch(m.Patch)
-	t.findings(m.Findings)
-	t.list("Assumptions", m.Assumptions)
-	return t.err
+	t.line("Imbalance L, the variance of the loads: %.4g. %s.", m.Before, m.Reason)
+	if m.History != nil {
+		t.line("L in the snapshots: %.4g", m.History)
+	}
 }
 
 // serverLoads lists every server or, if there are many, those whose load changes.
 func (t *textWriter) serverLoads(servers []result.ServerLoad) {
-	listAll := t.Wide || len(servers) <= maxClusters
+	listAll := t.Wide || len(servers) <= t.limit(maxClusters)
 	var rows [][]string
 	for _, s := range servers {
 		if s.After != s.Before {

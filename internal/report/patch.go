@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -9,16 +8,13 @@ import (
 )
 
 // maxPatchLines is the longest patch that is shown in full.
-const maxPatchLines = 300
+const maxPatchLines = 80
 
 // patch writes some edits in words and as a diff. If the diff lacks some of them, the manifests follow.
 func (t *textWriter) patch(patch result.Patch) {
 	var changes []string
 	for _, c := range patch.Changes {
 		changes = append(changes, c.Object+": "+c.Text)
-	}
-	if hidden := len(changes) - maxTableRows; hidden > 0 && !t.Wide {
-		changes = append(changes[:maxTableRows], fmt.Sprintf("and %d more", hidden))
 	}
 	t.list("Changes", changes)
 	t.excerpt(patch.Diff, "patch")
@@ -43,10 +39,18 @@ func (t *textWriter) excerpt(text, outputFormat string) {
 	t.gap()
 	lines := slices.Collect(strings.Lines(text))
 	for i, line := range lines {
-		if i == maxPatchLines && !t.Wide {
+		if i == t.limit(maxPatchLines) {
 			t.line("(%d more lines; -o %s prints them all)", len(lines)-i, outputFormat)
 			return
 		}
 		t.line("%s", strings.TrimRight(line, "\t\r\n"))
 	}
+}
+
+// afterPatch returns the words with which a command writes a patch in a form that can be applied.
+func afterPatch(command string, patch result.Patch) []string {
+	if patch.NotInDiff != nil {
+		return []string{command, "-o", "manifests"}
+	}
+	return []string{command, "--write"}
 }

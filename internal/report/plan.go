@@ -3,28 +3,33 @@ package report
 import (
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/result"
 )
 
 // Plan writes the waves, the findings and the verdict.
 func Plan(out io.Writer, p *result.Plan, style Style) error {
-	t := &textWriter{Style: style, out: out}
-	var rows [][]string
-	for i, wave := range p.Waves {
-		rows = append(rows, t.waveRows(i+1, wave)...)
-	}
-	if len(p.Waves) > 1 {
-		t.table([]string{"WAVE", "ACTION", "OBJECT"}, rows)
-	}
-	t.findings(p.Findings)
-	t.list("Assumptions", p.Assumptions)
-	t.gap()
-	for _, line := range slices.Concat(judgedBy(p.Check), []string{verdictLine(p.Check)}, PlanSummary(p)) {
-		t.line("%s", line)
-	}
-	return t.err
+	return onOneScreen(out, style, func(t *textWriter) {
+		for _, line := range PlanSummary(p) {
+			t.line("%s", line)
+		}
+		t.verdict(p.Check)
+		var rows [][]string
+		for i, wave := range p.Waves {
+			rows = append(rows, t.waveRows(i+1, wave)...)
+		}
+		if len(p.Waves) > 1 {
+			t.longTable([]string{"WAVE", "ACTION", "OBJECT"}, rows)
+		}
+		t.findings(p.Findings)
+		t.remedies(p.Findings)
+		t.assumptions(p.Assumptions)
+		if p.Verdict == result.Passed && len(p.Waves) > 1 {
+			t.next("plan", "-o", "script")
+		} else {
+			t.next(afterCheck(p.Check)...)
+		}
+	})
 }
 
 // maxWaveRows is where the workloads of one wave are cut.
@@ -32,8 +37,9 @@ const maxWaveRows = 20
 
 func (t *textWriter) waveRows(wave int, w result.Wave) (rows [][]string) {
 	add := func(action string, objects []string) {
-		if hidden := len(objects) - maxWaveRows; hidden > 1 && !t.Wide {
-			objects = append(objects[:maxWaveRows:maxWaveRows], fmt.Sprintf("and %d more; -o wide lists them", hidden))
+		most := t.limit(maxWaveRows)
+		if hidden := len(objects) - most; hidden > 1 {
+			objects = append(objects[:most:most], fmt.Sprintf("and %d more; -o wide lists them", hidden))
 		}
 		for _, object := range objects {
 			rows = append(rows, []string{"", action, object})

@@ -12,29 +12,59 @@ import (
 // scheduled is the status of a workload that Karmada has placed.
 const scheduled = "Scheduled"
 
-// Prediction writes where each workload goes, and how full each cluster gets.
+// Prediction writes what becomes of the workloads, the worst first, and how full each cluster gets.
 func Prediction(out io.Writer, r *result.Prediction, style Style) error {
-	t := &textWriter{Style: style, out: out}
-	t.workloads(troubledFirst(r.Workloads))
-	t.clusterUse(r.Clusters)
-	t.findings(r.Findings)
-	t.list("Assumptions", r.Assumptions)
-	return t.err
+	workloads := byAttention(r.Workloads, style.Wide)
+	summary := predictionSummary(workloads, r)
+	return onOneScreen(out, style, func(t *textWriter) {
+		t.line("%s", summary)
+		t.workloads(workloads)
+		t.clusterUse(r.Clusters)
+		t.findings(r.Findings)
+		t.assumptions(r.Assumptions)
+		t.next(afterPrediction(workloads)...)
+	})
 }
 
+// afterPrediction takes the workloads worst first.
+func afterPrediction(workloads []result.Workload) []string {
+	if len(workloads) > 0 {
+		if rank, _ := Attention(&workloads[0]); rank > isFine {
+			return []string{"explain", workloads[0].String()}
+		}
+	}
+	return []string{"whatif", "--fail-each", "cluster"}
+}
+
+// maxWorkloadRows is the room for a table of workloads.
+const maxWorkloadRows = 60
+
+// workloads writes a row for each workload and cluster or, if those are too many, a row for each workload.
 func (t *textWriter) workloads(workloads []result.Workload) {
+	most := t.limit(maxWorkloadRows)
 	var rows [][]string
-	var notes []string
-	for i := range workloads {
-		w := &workloads[i]
-		for _, row := range placementRows(w, t.Wide) {
+	for i := 0; i < len(workloads) && len(rows) <= most; i++ {
+		for _, row := range placementRows(&workloads[i], t.Wide) {
 			rows = append(rows, row.cells())
 		}
-		notes = append(notes, workloadNotes(w)...)
 	}
-	t.table(placementHeader, rows)
-	t.list("Why", append(notes, legend(workloads)...))
+	if len(rows) <= most || len(workloads) == 1 {
+		t.table(placementHeader, rows)
+		t.notes(workloads, legend(workloads))
+	} else {
+		shown := workloads[:min(most, len(workloads))]
+		t.overview(shown, workloads[len(shown):])
+		t.notes(shown, nil)
+	}
 	t.latencies(workloads)
+}
+
+func (t *textWriter) notes(workloads []result.Workload, legend []string) {
+	var notes []string
+	for i := range workloads {
+		notes = append(notes, workloadNotes(&workloads[i])...)
+	}
+	t.list("Why", append(notes, legend...))
 }
 
 // workloadNotes says what is wrong with a workload, why it is refused, how else it can end, and why its
@@ -90,8 +120,8 @@ func legend(workloads []result.Workload) []string {
 			"and the share of sampled runs that leave some")
 	}
 	if slices.ContainsFunc(workloads, func(w result.Workload) bool { return !w.Exact }) {
-		lines = append(lines, "within: there are too many runs to list; "+
-			"every one stays in the range, which may be wider than need be")
+		lines = append(lines, "within: the orders of scheduling are too many to try, so the range is a proven limit, "+
+			"and may be wider than what can really happen")
 	}
 	return lines
 }

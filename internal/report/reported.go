@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/karmadapn/karmadapn/internal/common/order"
 	"github.com/karmadapn/karmadapn/internal/result"
 )
 
@@ -23,16 +22,6 @@ func statusText(w *result.Workload) string {
 		return w.Status
 	}
 	return w.Status + " (now " + strings.Join(kinds, ", ") + ")"
-}
-
-// troubledFirst returns the workloads with those of which Karmada reports trouble first.
-func troubledFirst(workloads []result.Workload) []result.Workload {
-	if !slices.ContainsFunc(workloads, func(w result.Workload) bool { return w.Troubles != nil }) {
-		return workloads
-	}
-	return slices.SortedStableFunc(slices.Values(workloads), func(a, b result.Workload) int {
-		return order.FalseFirst(a.Troubles == nil, b.Troubles == nil)
-	})
 }
 
 // reported writes what a binding says: of one cluster, or of all if that is empty.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -13,11 +14,26 @@ import (
 // Simulation writes each run's means, and its ticks if there is a series.
 func Simulation(out io.Writer, s *result.Simulation, style Style) error {
 	t := &textWriter{Style: style, out: out}
+	t.line("%s", simulationConclusion(s))
 	t.line("%s", simulationSummary(s))
 	t.table(measuresHeader("STRATEGY", "REBALANCE"), meansRows(s))
+	t.line("CPU and MEMORY are the shares in use. IMBALANCE and ENTROPY are lower where the load is more even.")
 	t.table(measuresHeader("STRATEGY", "REBALANCE", "TICK"), seriesRows(s))
-	t.list("Assumptions", s.Assumptions)
+	t.assumptions(s.Assumptions)
+	t.next("simulate", "-o", "html")
 	return t.err
+}
+
+// simulationConclusion names the run that refuses the fewest replicas, and of those the one with the most even load.
+func simulationConclusion(s *result.Simulation) string {
+	best := slices.MinFunc(s.Runs, func(a, b result.Run) int {
+		return cmp.Or(cmp.Compare(a.Refused, b.Refused), cmp.Compare(a.Imbalance, b.Imbalance))
+	})
+	name := best.Strategy + inBrackets(triggerOrBlank(best))
+	if len(s.Runs) == 1 {
+		return fmt.Sprintf("%s refuses %.1f replicas a tick.", name, best.Refused)
+	}
+	return fmt.Sprintf("%s does best, by refused replicas (%.1f a tick) and then by imbalance.", name, best.Refused)
 }
 
 func simulationSummary(s *result.Simulation) string {

@@ -15,39 +15,66 @@ var sweepHeader = []string{
 
 // Sweep writes each failure on a line, the worst first.
 func Sweep(out io.Writer, s *result.Sweep, style Style) error {
-	t := &textWriter{Style: style, out: out}
-	var rows [][]string
-	for _, f := range s.Failures {
-		rows = append(rows, t.failureRow(f))
-	}
-	t.table(sweepHeader, rows)
-	t.findings(s.Findings)
-	t.list("Assumptions", s.Assumptions)
-	return t.err
+	return onOneScreen(out, style, func(t *textWriter) {
+		t.line("%s", sweepSummary(s))
+		rows := make([][]string, len(s.Failures))
+		for i, f := range s.Failures {
+			if i <= t.limit(maxTableRows) { // the rest are only counted
+				rows[i] = t.failureRow(f)
+			}
+		}
+		t.longTable(sweepHeader, rows)
+		t.findings(s.Findings)
+		t.assumptions(s.Assumptions)
+		t.next("capacity", "--survive", cmp.Or(s.Kind, "cluster"))
+	})
 }
 
-func (t *textWriter) failureRow(f result.Failure) []string {
-	var canLoseAll, unproven []string
+func sweepSummary(s *result.Sweep) string {
+	if len(s.Failures) == 0 {
+		return "There is no such failure to try."
+	}
+	darkening := 0
+	for _, f := range s.Failures {
+		if canLoseAll, _ := darkAfter(f); canLoseAll != nil {
+			darkening++
+		}
+	}
+	worst := s.Failures[0]
+	text := fmt.Sprintf("Of %s, %d can leave a workload with no running pod (dark).",
+		result.Plural(len(s.Failures), "failure"), darkening)
+	if worst.Lost == 0 {
+		return text + " None loses a replica."
+	}
+	lost := result.Plural(worst.Lost, "replica")
+	if worst.ExpectedLost != worst.Lost {
+		lost = fmt.Sprintf("%d to %s", worst.ExpectedLost, lost)
+	}
+	return fmt.Sprintf("%s The worst is %s, which loses %s.", text, strings.Join(worst.Failed, " with "), lost)
+}
+
+// darkAfter names the workloads that some run leaves with no running pod, and those of which that is not ruled out.
+func darkAfter(f result.Failure) (dark, unproven []string) {
 	for _, w := range f.Workloads {
-		// A least of zero that is only a bound does not show that any run gets there.
-		someRunHasNone := w.Expected == 0 || (w.Serving == 0 && w.Exact)
-		if someRunHasNone && w.Before > 0 {
-			canLoseAll = append(canLoseAll, w.String())
-		} else if w.Serving == 0 && !w.Exact {
+		switch {
+		case w.CanGoDark():
+			dark = append(dark, w.String())
+		case w.NotProvenSafe():
 			unproven = append(unproven, w.String())
 		}
 	}
-	lost := cmp.Or(upToText(f.ExpectedLost, f.Lost), "0")
-	if f.MaxDisplaced > 0 {
-		lost += fmt.Sprintf(", and up to %d that failover moves", f.MaxDisplaced)
-	}
+	return dark, unproven
+}
+
+func (t *textWriter) failureRow(f result.Failure) []string {
+	canLoseAll, unproven := darkAfter(f)
 	return []string{
-		strings.Join(f.Failed, ", "),
-		lost,
+		failureName(f),
+		replicasLostText(f),
 		number(len(f.Workloads)),
-		t.someNames(canLoseAll),
-		t.someNames(unproven),
-		t.someNames(f.Full),
+		t.fewNames(canLoseAll, "workloads"),
+		t.fewNames(unproven, "workloads"),
+		t.fewNames(f.Full, "clusters"),
 		likelyLostText(f),
 	}
 }

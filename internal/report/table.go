@@ -2,12 +2,15 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/karmadapn/karmadapn/internal/result"
 )
 
 const (
@@ -54,12 +57,34 @@ func usedColumns(rows [][]string) []int {
 
 // longTable is table, cut after some rows unless the style is wide.
 func (t *textWriter) longTable(header []string, rows [][]string) {
-	if t.Wide || len(rows) <= maxTableRows {
+	most := t.limit(maxTableRows)
+	if len(rows) <= most+1 {
 		t.table(header, rows)
 		return
 	}
-	t.table(header, rows[:maxTableRows])
-	t.line("-o wide lists the other %d too.", len(rows)-maxTableRows)
+	t.table(header, rows[:most])
+	t.line("-o wide lists the other %d too.", len(rows)-most)
+}
+
+// fewNames is someNames for a narrow cell, such as "20 workloads (a, ...)".
+func (t *textWriter) fewNames(names []string, noun string) string {
+	const narrow = 36
+	if all := strings.Join(names, ", "); t.Wide || len(names) <= 1 || len(all) <= narrow {
+		return all
+	}
+	return fmt.Sprintf("%d %s (%s, ...)", len(names), noun, names[0])
+}
+
+// sharesText is like "a 5, b 5 and 3 more", with the largest shares first.
+func (t *textWriter) sharesText(shares result.Shares) string {
+	largestFirst := slices.SortedStableFunc(slices.Values(shares), func(a, b result.Share) int {
+		return cmp.Compare(b.Replicas, a.Replicas)
+	})
+	texts := make([]string, len(shares))
+	for i, s := range largestFirst {
+		texts[i] = s.Cluster + " " + number(s.Replicas)
+	}
+	return t.someNames(texts)
 }
 
 // someNames lists names in a cell, and counts those beyond the first few. It never says "and 1 more".

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/karmadapn/karmadapn/internal/result"
@@ -10,7 +11,10 @@ import (
 
 // Verification writes how well a prediction held.
 func Verification(out io.Writer, v *result.Verification, style Style) error {
-	t := &textWriter{Style: style, out: out}
+	return onOneScreen(out, style, func(t *textWriter) { t.verification(v) })
+}
+
+func (t *textWriter) verification(v *result.Verification) {
 	workloads := result.Plural(len(v.Workloads), "workload")
 	if v.Impossible == 0 {
 		t.line("Everything observed was predicted (%s).", workloads)
@@ -43,8 +47,13 @@ func Verification(out io.Writer, v *result.Verification, style Style) error {
 	t.list("Predicted impossible", impossible)
 	t.list("Predicted, though not as the expected run", unexpected)
 	t.list("No scheduled binding was observed", unobserved)
-	t.list("Assumptions", v.Assumptions)
-	return t.err
+	t.assumptions(v.Assumptions)
+	isImpossible := func(w result.Observed) bool { return w.Impossible != nil }
+	if i := slices.IndexFunc(v.Workloads, isImpossible); i >= 0 {
+		t.next("explain", v.Workloads[i].Ref.String())
+	} else {
+		t.next("snapshot", "--kubeconfig", "KARMADA_CONFIG", "--nodes", "--out", "state/")
+	}
 }
 
 func (t *textWriter) oddsScore(score *result.OddsScore) {

@@ -129,6 +129,7 @@ func Resolve(ctx context.Context, s *state.State, config Config) (*Fleet, error)
 	f.resolveObjectQuotas()
 	f.resolveNeeds(ctx)
 	f.refuseWhatCannotStart()
+	f.markNamesakes()
 	// An estimator needs the pods on their nodes.
 	f.scheduleInitially(ctx, true)
 	return f, ctx.Err()

@@ -80,6 +80,8 @@ type Workload struct {
 	UncheckedSecurity []policy.ClusterID
 	// InitialOutcomes has the outcomes if it is scheduled before anything else happens.
 	InitialOutcomes []*policy.Outcome
+	// sharesNameWithPods is true of an object without pods that is named like a workload with pods.
+	sharesNameWithPods bool
 }
 
 // Request is what Karmada reads off a template, besides the replicas and their size.

@@ -60,6 +60,8 @@ type Check struct {
 	// Rules describes each rule that was applied, and FailOn is the least severity that fails.
 	Rules  map[string]string `json:"-"`
 	FailOn Severity          `json:"-"`
+	// WithoutPods is how many of the Workloads are objects such as Services.
+	WithoutPods int `json:"-"`
 	// Linted is set if the files were judged alone.
 	Linted *Linted `json:"-"`
 	// Prediction, if set, works out what was judged.

@@ -57,6 +57,8 @@ type Sweep struct {
 	SchemaVersion int       `json:"schemaVersion"`
 	Assumptions   []string  `json:"assumptions"`
 	Failures      []Failure `json:"failures"`
+	// Kind is the kind of domain that fails.
+	Kind string `json:"-"`
 	// Clusters is their use before any failure.
 	Clusters []ClusterUse `json:"clusters"`
 	Findings []Finding    `json:"findings"`

@@ -79,6 +79,9 @@ type advisory struct {
 	isEvent bool
 }
 
+// singleCauseRules have findings that are all mended in the same way.
+var singleCauseRules = []finding.Rule{finding.NoPolicy, finding.NotDivided, finding.ClaimRace, finding.MissingSummary}
+
 // add reports a finding. If the base of a change has any of this rule about this object, it is not new.
 // The result is valid until the next finding is added.
 func (l *linter) add(
@@ -96,6 +99,9 @@ func (l *linter) addAbout(
 		message = read.Head().WithoutQuotedSecrets(message)
 	}
 	f := finding.New(rule, object.String(), at, message)
+	if s != (subject{}) || slices.Contains(singleCauseRules, rule) {
+		f.Group = string(s.cause) + "/" + s.values
+	}
 	l.advisories = append(l.advisories, advisory{finding: f, subject: s, isEvent: slices.Contains(eventRules, rule)})
 	return &l.advisories[len(l.advisories)-1].finding
 }

@@ -96,9 +96,10 @@ func (l *linter) serviceApart(service *resolve.Workload, selector labels.Set, w 
 	if clusters == nil {
 		return
 	}
-	l.addAbout(about(podsElsewhere, append([]string{w.String()}, clusters...)...),
+	f := l.addAbout(about(podsElsewhere, append([]string{w.String()}, clusters...)...),
 		finding.ServiceApart, service, service.Header.Source,
 		"pods of %s can run in %s without it, since Karmada schedules each object alone. "+
 			"Give the Service a policy that names every cluster that the pods can go to",
 		w, result.Enumerate(clusters, "clusters"))
+	f.Group = string(podsElsewhere)
 }

@@ -110,6 +110,14 @@ type Budget struct {
 	// AdviceSingleReplicas is how many replicas advise places one by one to find weights. More go in batches.
 	AdviceSingleReplicas int32
 
+	// CapacityPairs is the most workloads times clusters for which capacity confirms each count by predictions.
+	CapacityPairs int
+	// CapacityCompetitors is the most workloads that each such prediction schedules together. More settle first.
+	CapacityCompetitors int
+	// CapacityWork, divided by the workloads times the clusters, is how many choices of nodes capacity tries in order to
+	// improve on one that works, from MinCapacityTrials to MaxCapacityTrials.
+	CapacityWork, MinCapacityTrials, MaxCapacityTrials int
+
 	// ScriptInstructions stops an interpreter's Lua script that does not end.
 	ScriptInstructions int
 }
@@ -224,6 +232,21 @@ func For(markings int) Budget {
 		AdviceSplits:         66,
 		AdviceSingleReplicas: 200,
 
+		CapacityPairs:       4000,
+		CapacityCompetitors: 4,
+		CapacityWork:        70_000,
+		MinCapacityTrials:   12,
+		MaxCapacityTrials:   400,
+
 		ScriptInstructions: 20_000_000,
 	}
+}
+
+// ForExpectedRun returns a budget for a prediction of which only the expected run is read. It spends next to nothing on
+// the other runs.
+func (b Budget) ForExpectedRun() Budget {
+	least := For(1)
+	least.TighteningSteps = 0
+	least.FailureCombinations = b.FailureCombinations
+	return least
 }

@@ -80,6 +80,12 @@ func (a Any) Matches(h *manifest.Header) bool {
 // MatchesOrEmpty is Matches, where no selectors stand for everything.
 func (a Any) MatchesOrEmpty(h *manifest.Header) bool { return len(a) == 0 || a.Matches(h) }
 
+// NamesKind reports whether the selector starts with a kind, written out.
+func (s Selector) NamesKind(kind string) bool {
+	first, _, hasMore := strings.Cut(s.text, "/")
+	return s.labels == nil && hasMore && strings.EqualFold(first, kind)
+}
+
 // ByLabels reports whether the selector looks at labels, not names.
 func (s Selector) ByLabels() bool { return s.labels != nil }
 

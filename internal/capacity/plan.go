@@ -1,0 +1,95 @@
+package capacity
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/karmadapn/karmadapn/internal/common/resources"
+	"github.com/karmadapn/karmadapn/internal/manifest"
+	"github.com/karmadapn/karmadapn/internal/predict"
+	"github.com/karmadapn/karmadapn/internal/result"
+)
+
+// plan runs the search, and returns the answer with the nodes that it adds. why explains what is beyond help.
+func (s *nodeSearch) plan(ctx context.Context, why func(result.Shortfall) string) (*result.NodePlan, []int, error) {
+	trials := s.trialsLeft
+	nodes, today, isFewest := s.run(ctx)
+	plan := &result.NodePlan{Add: s.additions(nodes), Fewest: isFewest}
+	plan.Cost = costOf(plan.Add)
+
+	// A proof for every order of scheduling can ask for far more than any real run needs, so give the other end too.
+	if len(plan.Add) > 0 {
+		expected := *s
+		expected.onlyExpected = true
+		expected.tried = map[string]bool{}
+		expected.trialsLeft = trials
+		if fewer, _ := expected.fewest(ctx, slices.Max(nodes)); fewer != nil && sum(fewer) < sum(nodes) {
+			plan.ExpectedAdd = s.additions(fewer)
+		}
+		s.err = expected.err
+	}
+	if err := cmp.Or(s.err, ctx.Err()); err != nil {
+		return nil, nil, err
+	}
+
+	for _, w := range s.rest.Fleet.Workloads {
+		ref := predict.RefOf(w.Key)
+		if short, beyond := s.beyondHelp[ref]; beyond {
+			short.Why = why(short)
+			plan.BeyondHelp = append(plan.BeyondHelp, short)
+		} else if short, isShort := today[ref]; isShort {
+			plan.Helped = append(plan.Helped, short)
+		}
+	}
+	return plan, nodes, nil
+}
+
+func (s *nodeSearch) additions(nodes []int) []result.NodeAddition {
+	additions := []result.NodeAddition{}
+	for i, g := range s.clusters {
+		if nodes[i] > 0 {
+			additions = append(additions, result.NodeAddition{
+				Cluster:     g.cluster.Name,
+				Nodes:       nodes[i],
+				Allocatable: amountsOf(s.rest.Fleet.Space, g.shape.Node),
+				Price:       g.shape.Price,
+			})
+		}
+	}
+	return additions
+}
+
+// costOf is nil if there is nothing to buy, or a price is not known.
+func costOf(additions []result.NodeAddition) *float64 {
+	if len(additions) == 0 {
+		return nil
+	}
+	var cost float64
+	for _, a := range additions {
+		if a.Price == nil {
+			return nil
+		}
+		cost += *a.Price * float64(a.Nodes)
+	}
+	return &cost
+}
+
+func amountsOf(space *resources.Space, node *manifest.Node) map[string]int64 {
+	amounts := map[string]int64{}
+	for r, amount := range space.Vector(node.Allocatable) {
+		if amount > 0 {
+			amounts[string(space.Name(r))] = amount
+		}
+	}
+	return amounts
+}
+
+func (s *nodeSearch) assumptions() []string {
+	list := []string{"New nodes are empty but for the DaemonSets that Karmada sends"}
+	if s.shapeless != nil {
+		list = append(list, "No nodes are added to "+result.Enumerate(s.shapeless, "clusters")+
+			": the input has no summary or no size of a node. Set nodeShapes in the settings")
+	}
+	return list
+}
