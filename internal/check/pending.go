@@ -87,15 +87,11 @@ func (j *judge) reportPending(w *resolve.Workload, questions []*witness.Query, u
 func (j *judge) describePending(shown []*witness.Query) string {
 	first := shown[0]
 	answer := j.answers[first]
-	verb := "can stay"
-	switch {
-	case answer.Expected && answer.Pending == 1:
-		verb = "stays"
-	case answer.Expected:
-		verb = "stay"
+	pods := fmt.Sprintf("%d of its pods can stay", answer.Pending)
+	if answer.Expected {
+		pods = result.PodsThatStay(answer.Pending)
 	}
-	message := fmt.Sprintf("%d of its pods %s pending in %s: %s",
-		answer.Pending, verb, first.Cluster.Name, answer.Why)
+	message := fmt.Sprintf("%s pending in %s: %s", pods, first.Cluster.Name, answer.Why)
 	if a := first.Workload.Works.For(first.Cluster.ID).Autoscaler; a != nil {
 		message += fmt.Sprintf(". The HorizontalPodAutoscaler %s keeps at least %d there", a.Name, a.Min)
 	}

@@ -24,3 +24,11 @@ func Enumerate(names []string, noun string) string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// PodsThatStay is "1 of its pods stays", or "2 of its pods stay".
+func PodsThatStay(count int64) string {
+	if count == 1 {
+		return "1 of its pods stays"
+	}
+	return fmt.Sprintf("%d of its pods stay", count)
+}

@@ -220,7 +220,7 @@ func shortagesIn(scaled *predict.Prediction, rule finding.Rule, tried autoscaled
 func whyNotRunning(r result.Workload) (reason string, shown bool) {
 	for _, c := range r.Clusters {
 		if c.Pending > 0 {
-			return fmt.Sprintf("%d of its pods stay pending in %s: %s", c.Pending, c.Name, c.WhyPending), true
+			return fmt.Sprintf("%s pending in %s: %s", result.PodsThatStay(c.Pending), c.Name, c.WhyPending), true
 		}
 	}
 	const mayLackRoom = "it may lack room, depending on the order"
