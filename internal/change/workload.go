@@ -24,7 +24,7 @@ func (c clusterDiffs) at(name string) *result.CellDiff {
 // compare says what the change does to one workload. It returns nil if nothing differs.
 func (c *Change) compare(pair workloadPair) *result.WorkloadDiff {
 	w := cmp.Or(pair.after, pair.before)
-	d := &result.WorkloadDiff{Ref: predict.RefOf(w.Key), File: w.Header.Source.File, Exact: true, CopiedWhole: w.CopiedWhole()}
+	d := &result.WorkloadDiff{Ref: predict.RefOf(w.Key), File: w.Header.File, Exact: true, CopiedWhole: w.CopiedWhole()}
 	clusters := clusterDiffs{}
 	switch {
 	case pair.before == nil:

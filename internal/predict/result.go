@@ -52,7 +52,7 @@ func (p *Prediction) Result(w *resolve.Workload) result.Workload {
 	expected, possible := p.Expected(w), p.Possible(w)
 	r := result.Workload{
 		Ref:         RefOf(w.Key),
-		File:        w.Header.Source.File,
+		File:        w.Header.File,
 		Replicas:    w.Spec.Replicas,
 		Status:      expected.Status.String(),
 		Message:     expected.Message,

@@ -49,15 +49,18 @@ func (p *fleetPage) diffRow(w *result.WorkloadDiff) heatRow {
 			column: column, value: int64(c.After), least: int64(c.Min), most: int64(c.Max),
 			pending: c.Pending, maxPending: c.MaxPending, before: int64(c.Before),
 		})
-		overridden := c.EffectiveBefore != int64(c.Before) || c.EffectiveAfter != int64(c.After)
-		if overridden && c.EffectiveBefore+c.EffectiveAfter > 0 || overridden && !w.CopiedWhole {
+		usualPods := [2]int64{int64(c.Before), int64(c.After)}
+		if w.CopiedWhole { // a diff counts a copy as 1, with or without pods
+			row.remark(column, "copy")
+			usualPods = [2]int64{}
+		}
+		if [2]int64{c.EffectiveBefore, c.EffectiveAfter} != usualPods {
 			row.remark(column, "runs "+number(c.EffectiveBefore)+" → "+number(c.EffectiveAfter))
 		}
 		after.Clusters = append(after.Clusters,
 			result.ClusterPlacement{Min: c.Min, Max: c.Max, Pending: c.Pending, MaxPending: c.MaxPending})
 	}
-	rank, name := Attention(&after)
-	row.addProblem(problem{rank, name})
+	row.addAttention(&after)
 	if w.Removed > 0 {
 		row.addProblem(losesReplicas)
 	}

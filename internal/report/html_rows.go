@@ -72,8 +72,7 @@ func (p *fleetPage) workloadRow(w *result.Workload) heatRow {
 		Copied:    w.CopiedWhole,
 		Varies:    w.Varies,
 	}
-	rank, name := Attention(w)
-	row.addProblem(problem{rank, name})
+	row.addAttention(w)
 	if w.MakesNoPods {
 		row.weight = -1
 	}
@@ -86,6 +85,18 @@ func (p *fleetPage) workloadRow(w *result.Workload) heatRow {
 		row.addProblem(leavesCluster)
 	}
 	return row
+}
+
+// addAttention gives a row the problem that the text reports name, and says what to do about it.
+func (r *heatRow) addAttention(w *result.Workload) {
+	rank, name := Attention(w)
+	r.addProblem(problem{rank, name})
+	switch rank {
+	case isRefused:
+		r.Notes = append(r.Notes, "What to do: "+fixes["unschedulable"])
+	case isPending:
+		r.Notes = append(r.Notes, "What to do: "+fixes["pending"])
+	}
 }
 
 func (r *heatRow) addPlacement(column int, c result.ClusterPlacement) {

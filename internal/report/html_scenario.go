@@ -139,6 +139,7 @@ func (p *fleetPage) statusRow(w *result.WorkloadStatus) heatRow {
 	}
 	if w.Stranded > 0 {
 		row.Status += "; stranded " + number(w.Stranded)
+		row.Notes = append(row.Notes, "What to do: Spread it over more clusters, or let failover move it.")
 		row.addProblem(isStranded)
 		row.weight += w.Stranded
 	}

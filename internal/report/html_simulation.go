@@ -30,15 +30,15 @@ type measure struct {
 }
 
 const (
-	lowerIsBetter   = "lower is better"
-	describesLoad   = "describes the load"
-	refusalsFlatter = " A strategy that refuses much leaves servers empty, and so looks even."
+	lowerIsBetter = "lower is better"
+	describesLoad = "describes the load"
 )
 
 var measures = [len(result.MeasureNames)]measure{
 	{"cpu", describesLoad, "The mean share of CPU in use. It is lower where replicas are refused."},
 	{"memory", describesLoad, "The mean share of memory in use."},
-	{"entropy", lowerIsBetter, "How scattered the servers are in their use of CPU and memory, from 0 (all alike) to 1." + refusalsFlatter},
+	{"entropy", lowerIsBetter, "How scattered the servers are in their use of CPU and memory, from 0 (all alike) to 1. " +
+		"A strategy that refuses much leaves servers empty, and so looks even."},
 	{"temperature", describesLoad, "How much load comes and goes in a tick, for each server."},
 	{"momentum", lowerIsBetter, "How much a server's use changes in a tick."},
 	{"imbalance", lowerIsBetter, "The variance of the servers' loads. At 0 all are equally full."},

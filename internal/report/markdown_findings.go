@@ -59,7 +59,7 @@ func findingMarkdown(group []result.Finding) string {
 	if fix, command := remedy(f); fix != "" {
 		line := "**Fix:** " + prose(fix)
 		if command != "" {
-			line += " To search for such an edit, run " + codeSpan(command)
+			line += " To search for a better policy, run " + codeSpan(command)
 		}
 		lines = append(lines, line)
 	}

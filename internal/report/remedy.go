@@ -10,8 +10,8 @@ import (
 
 // fixes says what to do about the rules whose messages say only what is wrong.
 var fixes = map[string]string{
-	"pending":            "Make room in the cluster, ask for less, or let the policy use more clusters.",
-	"unschedulable":      "Make room, ask for less, or let the policy use more clusters.",
+	"pending":            "Remove what stops the pods. If that is room, add some, ask for less, or use more clusters.",
+	"unschedulable":      "Let the policy use more clusters. If room or quota is short, add some or ask for less.",
 	"removed-everywhere": "Leave at least one Ready cluster that passes the policy's filters.",
 	"unready-cluster":    "Take the cluster out of the policy, or bring it back first.",
 	"rollout-blocked":    "Make room for the extra pods of the rollout, or raise maxUnavailable.",
@@ -26,7 +26,7 @@ var fixes = map[string]string{
 // advisedRules are those that an edit of a policy may mend, which is what advise looks for.
 var advisedRules = []string{"pending", "unschedulable", "removed-everywhere", "unready-cluster", "latency"}
 
-// remedy says what to do about a finding, and which command searches for such an edit. Both are empty if only its message can say.
+// remedy says what to do about a finding, and which command searches for a policy that mends it. Both are empty if only its message can say.
 func remedy(f result.Finding) (fix, command string) {
 	switch {
 	case f.Undecided: // nothing is known to be wrong

@@ -177,8 +177,10 @@ func (b tab) sameUse(clusters []result.ClusterUse) {
 	b.Helper()
 	got := b.grid("#use")
 	var bars map[string]map[string][2]float64
-	b.must(json.Unmarshal([]byte(b.eval(`JSON.stringify(Object.fromEntries(clusterUse.bars.map(({resource, chart: {data}}) =>
-	  [resource, Object.fromEntries(data.labels.map((name, i) => [name.split(' ')[0], data.datasets.map(set => set.data[i].x)]))])))`)), &bars))
+	const readBars = `JSON.stringify(Object.fromEntries(clusterUse.bars.map(({resource, chart: {data}}) => [
+	  resource, Object.fromEntries(data.labels.map((name, i) => [name.split(' ')[0], data.datasets.map(set => set.data[i].x)])),
+	])))`
+	b.must(json.Unmarshal([]byte(b.eval(readBars)), &bars))
 	if len(got) != len(clusters) || len(bars["pods"]) == 0 {
 		b.Errorf("the page has %d of %d clusters, and the bars %v", len(got), len(clusters), bars)
 	}
@@ -348,7 +350,8 @@ func TestASweepEqualsTheJSON(t *testing.T) {
 				_, _ = fmt.Sscanf(cell, "%d lost, up to %d", &expected, &most) // the second is there only if it differs
 				lost += expected
 				mostLost += cmp.Or(most, expected)
-				if want := fmt.Sprint("; ", w.Expected, " left", unless(w.Serving, w.Expected, ", at least "), ";"); !strings.Contains(cell+";", want) {
+				want := fmt.Sprint("; ", w.Expected, " left", unless(w.Serving, w.Expected, ", at least "), ";")
+				if !strings.Contains(cell+";", want) {
 					t.Errorf("%s without %s shows as %q, not %q", w, name, cell, want)
 				}
 				saysDark := strings.Contains(cell, "can go dark")

@@ -58,7 +58,7 @@ func TestCheck(t *testing.T) {
 	rules := write(t, "rules.yaml", []byte("rules: [{name: spread, workloads: [shop/indexer], minClusters: 2}]"))
 	b := open(t, "check", "-f", shop, "--rules", rules)
 	b.shows("#summary", "Check failed")
-	b.shows("#findings", "Fix: Make room")
+	b.shows("#findings", "Fix: Remove what stops the pods")
 	b.unfold(".finding details")
 	b.shows("#findings ol", "cedar places the pods that fit")
 	b.shoot("check")
@@ -155,7 +155,8 @@ func TestALargeFleet(t *testing.T) {
 	}
 	const refused = `
 {apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {name: lost, namespace: zoo},
- spec: {resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}], placement: {clusterAffinity: {labelSelector: {matchLabels: {a: b}}}}}}`
+ spec: {resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}],
+   placement: {clusterAffinity: {labelSelector: {matchLabels: {a: b}}}}}}`
 	last := fleetgen.Fleet{fleetgen.Deployment("zoo", "zebra", 1, nil)}.YAML()
 	b := open(t, "predict", "-f", dir, "-f", write(t, "zebra.yaml", last), "-f", write(t, "policy.yaml", []byte(refused)))
 	b.is(names+"[0]", "zebra")

@@ -6,7 +6,7 @@ function findingBlock(f) {
     make('p', {}, make('strong', {}, `${f.severity} [${f.rule}] `), f.object, ' ', make('span', {className: 'faint'}, f.position)),
     make('p', {}, f.message, f.odds && ' ' + f.odds),
     f.fix && make('p', {}, make('b', {}, 'Fix: '), f.fix,
-      f.command && [' To search for such an edit, run ', make('code', {}, f.command)]),
+      f.command && [' To search for a better policy, run ', make('code', {}, f.command)]),
     f.trace && folded('How it can happen', () => items(f.trace, 'ol')));
 }
 

@@ -115,7 +115,8 @@ class HeatMap {
       hasNotes ? make('button', {className: 'name', ariaExpanded: false, onclick: event => toggleNotes(event.currentTarget, row)}, name)
         : make('span', {className: 'name'}, name),
       make('small', {className: 'status'}, row.status, row.varies && `; varies by ${row.varies.join(', ')}`),
-      columns.length > fewColumns && make('small', {className: 'faint'}, largestShares(row)),
+      columns.length > 3 &&
+        make('small', {className: classes('faint', columns.length <= fewColumns && 'phone')}, largestShares(row)),
       row.problems && make('small', {className: 'problems'},
         row.problems.map(problem => [make('span', {className: classes('tag', this.tones.get(problem))}, problem), ' ']))), cells);
   }
@@ -137,6 +138,7 @@ function toggleNotes(button, row) {
   const open = button.ariaExpanded !== 'true';
   button.ariaExpanded = open;
   if (!open) return line.nextSibling.remove();
-  const notes = [...row.notes ?? [], row.file && 'In ' + row.file, row.command && ['To see how Karmada decides, run ', make('code', {}, row.command)]];
+  const command = row.command && ['To see how Karmada decides, run ', make('code', {}, row.command)];
+  const notes = [...row.notes ?? [], row.file && 'In ' + row.file, command];
   line.after(make('tr', {className: 'notes'}, make('td', {colSpan: line.children.length}, items(notes.filter(Boolean)))));
 }

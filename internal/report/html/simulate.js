@@ -24,7 +24,8 @@ fill(main,
 // All cards share their scales, so that they can be compared. Only the furthest hundredth of the points stretch one.
 const distance = (server, frame) => Math.hypot(server[0] / 1000 - frame.centroid.memory, server[1] / 1000 - frame.centroid.cpu);
 function nearlyAll(measure) {
-  const values = Float64Array.from(data.runs.flatMap(run => run.frames.flatMap(frame => frame.servers.map(server => measure(server, frame))))).sort();
+  const all = data.runs.flatMap(run => run.frames).flatMap(frame => frame.servers.map(server => measure(server, frame)));
+  const values = Float64Array.from(all).sort();
   return values[Math.floor(0.99 * values.length)];
 }
 const upTo = (text, most) => axis(text, {min: 0, suggestedMax: 1.5 * most, ticks: {maxTicksLimit: 6}});
@@ -37,7 +38,8 @@ const views = data.runs.map(run => {
   return {
     run,
     parameters: plot(card, run.name + ': parameter space', scatter([{...centroidStyle}, {...servers}], share('memory'), share('CPU'))),
-    momentum: plot(card, run.name + ': momentum space', scatter([{...servers}], upTo('distance from the mean', furthest), upTo('momentum', fastest))),
+    momentum: plot(card, run.name + ': momentum space',
+      scatter([{...servers}], upTo('distance from the mean', furthest), upTo('momentum', fastest))),
   };
 });
 
@@ -48,8 +50,10 @@ for (const measure of ['entropy', 'temperature', 'imbalance']) {
   const datasets = data.runs.map((run, i) => {
     const hue = `oklch(0.62 0.15 ${250 + 360 * i / data.runs.length})`;
     return {
-      label: run.name, data: run.curve.map(tick => ({x: tick.tick, y: tick[measure]})), showLine: true, borderWidth: 1.5, borderColor: hue, backgroundColor: hue,
-      borderDash: dashes[i % dashes.length], pointStyle: markers[i % markers.length], pointRadius: point => (point.dataIndex % 10 === 2 * i % 10 ? 4 : 0),
+      label: run.name, data: run.curve.map(tick => ({x: tick.tick, y: tick[measure]})),
+      showLine: true, borderWidth: 1.5, borderColor: hue, backgroundColor: hue,
+      borderDash: dashes[i % dashes.length], pointStyle: markers[i % markers.length],
+      pointRadius: point => (point.dataIndex % 10 === 2 * i % 10 ? 4 : 0),
     };
   });
   const card = addCard(curves, `${measure} (${measureNamed(measure).better})`);

@@ -91,7 +91,7 @@ func (s *sweeper) try(ctx context.Context, down []bool) (result.Failure, error) 
 		part.ExpectedLost = expectedLost
 		part.Lost = lost - displaced
 		part.MaxDisplaced = displaced
-		part.File = affected[i].Header.Source.File
+		part.File = affected[i].Header.File
 	}
 	return failure, nil
 }
