@@ -139,13 +139,13 @@ func (s *search) judge(ctx context.Context, c *candidate, input *state.State, ma
 // editedInput returns the input with a candidate's edits. It drops from the choice those that Karmada would refuse.
 func (s *search) editedInput(ctx context.Context, c *candidate) *state.State {
 	positions := c.choice.policies()
-	edited := make([]*manifest.Policy, len(positions))
+	edited := make([]manifest.Object, len(positions))
 	parallel.Each(ctx, len(positions), func(k int) {
 		i := positions[k]
 		edited[k] = s.variant(i, c.choice[i]).edited()
 	})
 	c.choice = maps.Clone(c.choice) // the caller of try may still use the original
-	var accepted []*manifest.Policy
+	var accepted []manifest.Object
 	for k, editedPolicy := range edited {
 		if editedPolicy == nil {
 			delete(c.choice, positions[k])

@@ -2,6 +2,9 @@
 // It takes a prediction and returns a few recommendations, each with a patch. Every edit is predicted and checked
 // before it is offered.
 //
+// Some findings have one obvious cure, such as a selector with a slip in it. Those mends are made first (mends.go),
+// and the search starts from there.
+//
 // A tweak is one edit of one field of a placement: its affinity, its spread constraints or its strategy
 // (tweak_*.go). Its cost says how far it departs from what the policy's author asked for. A variant of a policy is
 // up to two tweaks (variant.go). A choice picks a variant for each policy that is edited, and a candidate is a

@@ -82,8 +82,8 @@ func (s *search) isNewHarm(f result.Finding) bool {
 		return true
 	}
 	rule := finding.Rule(f.Rule)
-	// A workload that Karmada refused had no pods to warn about.
-	wasRefused := s.known[findingKey{string(finding.Unschedulable), f.Object}]
+	// A workload that Karmada refused or passed over had no pods to warn about.
+	wasRefused := s.known[findingKey{string(finding.Unschedulable), f.Object}] || s.known[findingKey{string(finding.NoPolicy), f.Object}]
 	isExcused := wasRefused || slices.Contains(unrelatedToPolicies, rule) || slices.Contains(ofAnyEdit, rule)
 	return f.Severity != result.Note && !isExcused
 }

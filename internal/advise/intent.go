@@ -12,14 +12,14 @@ import (
 
 // What an edit may do only if the user allows it, as users name it.
 const (
-	allowFewerClusters = "fewer-clusters"
+	AllowFewerClusters = "fewer-clusters"
 	allowMoveVolumes   = "move-volumes"
 	allowPodCount      = "pod-count"
 	allowPinAutoscaled = "pin-autoscaled"
 )
 
 // Permissions names what can be allowed.
-var Permissions = []string{allowFewerClusters, allowMoveVolumes, allowPodCount, allowPinAutoscaled}
+var Permissions = []string{AllowFewerClusters, allowMoveVolumes, allowPodCount, allowPinAutoscaled}
 
 // Allowed is how far edits may depart from what the policies' authors asked for.
 type Allowed struct {
@@ -45,7 +45,7 @@ func (a Allowed) isEverything(p *predict.Prediction) bool {
 // withObjectives adds what some objectives ask for by their nature.
 func (a Allowed) withObjectives(objectives []string) Allowed {
 	if slices.Contains(objectives, objectiveFewestClusters) || slices.Contains(objectives, objectiveLatency) {
-		a.Permissions = append(slices.Clip(a.Permissions), allowFewerClusters)
+		a.Permissions = append(slices.Clip(a.Permissions), AllowFewerClusters)
 	}
 	return a
 }
@@ -142,19 +142,37 @@ func remembered(test clusterTest, clusters int) clusterTest {
 	return func(cluster policy.ClusterID) bool { return answers[cluster] }
 }
 
-// noCopyFits reports whether a Duplicated workload has pods pending in each of its clusters. The number of pods that
-// it asks for cannot be had then, so dividing it takes away nothing that its author has.
+// noCopyFits reports whether a new Duplicated workload has pods pending in each of its clusters. The number of pods that
+// it asks for cannot be had then, so dividing it takes away nothing that its author has. One that already runs as copies
+// is meant to.
 func noCopyFits(p *predict.Prediction, w *resolve.Workload) bool {
 	targets := p.Expected(w).Targets
 	fits := func(t policy.Target) bool { return p.Pending(w, t.Cluster) == 0 }
-	return w.Placement.Strategy == manifest.Duplicated && len(targets) > 0 && !slices.ContainsFunc(targets, fits)
+	isNew := len(w.Spec.Targets) == 0
+	return w.Placement.Strategy == manifest.Duplicated && isNew && len(targets) > 0 && !slices.ContainsFunc(targets, fits)
 }
 
 // isChosen reports whether the policy's author lets workloads into a cluster. A list of static weights leaves out the
-// clusters that it does not name, as an affinity does.
+// clusters that it does not name, as an affinity does. So does a spread constraint those that lack its field.
 func (e *editablePolicy) isChosen(cluster policy.ClusterID) bool {
 	weighted := e.weighted()
-	return e.workloads[0].Placement.Admits(cluster) && (weighted == nil || slices.Contains(weighted, cluster))
+	isWeighted := weighted == nil || slices.Contains(weighted, cluster)
+	return e.workloads[0].Placement.Admits(cluster) && isWeighted && !e.lacksSpreadField(cluster)
+}
+
+// lacksSpreadField reports whether a cluster lacks a field that the policy spreads by. A field that none of the policy's
+// clusters has is a mistake, and no choice among them.
+func (e *editablePolicy) lacksSpreadField(cluster policy.ClusterID) bool {
+	clusters := e.prediction.Fleet.Clusters
+	for _, constraint := range e.policy.Spec.Placement.SpreadConstraints {
+		hasField := func(c *resolve.Cluster) bool {
+			return len(c.View.Domains(constraint.SpreadByField)) > 0 && e.workloads[0].Placement.Admits(c.ID)
+		}
+		if !hasField(clusters[cluster]) && slices.ContainsFunc(clusters, hasField) {
+			return true
+		}
+	}
+	return false
 }
 
 func (e *editablePolicy) listWeighted() (clusters []policy.ClusterID) {
@@ -186,7 +204,7 @@ func (before intent) isKept(p *predict.Prediction, w *resolve.Workload, allowed 
 	leavesVolumes := w.HasClaims() && w.Binding != nil && len(after.targets) < len(before.targets)
 	isNarrower := after.clusters < before.clusters || after.regions < before.regions
 	// A Duplicated workload has fewer pods in fewer clusters.
-	mayShrink := isNarrower && allowed.has(allowFewerClusters)
+	mayShrink := isNarrower && allowed.has(AllowFewerClusters)
 	hasFewerPods := after.pods < before.running && !mayShrink
 	hasMorePods := after.pods > before.pods && before.isSettled
 	mayLosePods := mayShrink || after.pods < before.pods && allowed.has(allowPodCount)
@@ -194,11 +212,11 @@ func (before intent) isKept(p *predict.Prediction, w *resolve.Workload, allowed 
 	switch {
 	case after.running < before.running && !mayLosePods:
 		return false
-	case isMoreFragile && !mayLosePods && !allowed.has(allowFewerClusters):
+	case isMoreFragile && !mayLosePods && !allowed.has(AllowFewerClusters):
 		return false
 	case leavesVolumes && !allowed.has(allowMoveVolumes):
 		return false
-	case isNarrower && !allowed.has(allowFewerClusters):
+	case isNarrower && !allowed.has(AllowFewerClusters):
 		return false
 	}
 	return !hasFewerPods && !hasMorePods || allowed.has(allowPodCount)

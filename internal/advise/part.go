@@ -109,23 +109,32 @@ func (s *search) withMovingWorkloads(set workloadSet) workloadSet {
 	return set
 }
 
-// inputWithOnly leaves out the other workloads, with their bindings and the policies that have nothing else.
-// It keeps the objects without replicas, which pods may need, and the workloads whose bindings bear on others.
+// inputWithOnly leaves out the other workloads with replicas, with their bindings, but for those whose bindings bear on
+// others. A policy that then has none goes too, with the rest of what it sends, unless kept pods refer to that.
 func (s *search) inputWithOnly(kept workloadSet) *state.State {
 	dropped := map[manifest.Key]bool{}
+	drop := func(w *resolve.Workload) {
+		dropped[w.Key] = true
+		if w.Binding != nil {
+			dropped[w.Binding.Key] = true
+		}
+	}
+	stays := func(w *resolve.Workload) bool { return kept[w] || w.Coupled() }
+	needed := map[manifest.Key]bool{}
+	for w := range kept {
+		for _, reference := range w.References {
+			needed[manifest.Key{Kind: reference.Kind, Namespace: w.Key.Namespace, Name: reference.Name}] = true
+		}
+	}
+	isNeeded := func(w *resolve.Workload) bool { return stays(w) || needed[w.Key] }
 	for _, e := range s.policies {
-		stays := false
+		goes := slices.ContainsFunc(e.workloads, (*resolve.Workload).HasReplicas) && !slices.ContainsFunc(e.workloads, isNeeded)
+		dropped[e.policy.Key] = goes
 		for _, w := range e.workloads {
-			if kept[w] || !w.HasReplicas() || w.Coupled() {
-				stays = true
-				continue
-			}
-			dropped[w.Key] = true
-			if w.Binding != nil {
-				dropped[w.Binding.Key] = true
+			if goes || w.HasReplicas() && !stays(w) {
+				drop(w)
 			}
 		}
-		dropped[e.policy.Key] = !stays
 	}
 	input := s.prediction.Input
 	set := *input.Set

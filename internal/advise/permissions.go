@@ -20,7 +20,7 @@ func whatWouldHelp(ctx context.Context, s *search) (flags []string) {
 	o.Objectives = nil
 	anyCluster, _ := selector.Parse("*") // it is valid
 	o.Allowed = Allowed{Clusters: selector.Any{anyCluster}, Permissions: Permissions}
-	wider := newSearch(s.prediction, s.findings, o)
+	wider := newSearch(s.prediction, s.checked, o)
 	wider.markingsVisited = s.markingsVisited
 	wider.runWith(ctx, parts)
 	if !wider.passes() {

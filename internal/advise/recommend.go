@@ -8,6 +8,7 @@ import (
 	"github.com/karmadapn/karmadapn/internal/advise/patch"
 	"github.com/karmadapn/karmadapn/internal/change"
 	"github.com/karmadapn/karmadapn/internal/check"
+	"github.com/karmadapn/karmadapn/internal/check/lint"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/predict"
 	"github.com/karmadapn/karmadapn/internal/result"
@@ -43,49 +44,58 @@ func (s *search) standing(p *predict.Prediction, checked *result.Check) result.S
 	return standing
 }
 
-// recommend predicts a candidate with the user's own limits, and writes its patch. It also returns that prediction.
+// recommend predicts and checks a candidate on the whole input, with the user's own limits, and writes its patch.
+// It also returns that prediction. The search starts from the original one's input, with some mends.
 func (s *search) recommend(
-	ctx context.Context, before *predict.Prediction, c *candidate, released takeovers,
+	ctx context.Context, original *search, c *candidate, mends []lint.Mend,
 ) (result.Recommendation, *predict.Prediction, error) {
 	var r result.Recommendation
-	after, err := predict.Predict(ctx, s.editedInput(ctx, c), before.Options)
-	if err != nil {
-		return r, nil, err
+	var err error
+	after, checked := s.prediction, s.checked
+	if c != s.unedited {
+		after, err = predict.Predict(ctx, s.editedInput(ctx, c), s.prediction.Options)
+		if err != nil {
+			return r, nil, err
+		}
+		checked = check.Run(ctx, after, s.options.Check)
 	}
-	edits, changes := s.editsOf(before, c, released)
+	edits, changes := s.editsOf(original, c, mends)
 	r.Patch, err = patch.Make(ctx, s.options.Reader, edits)
 	if err != nil {
 		return r, nil, err
 	}
-	diff, err := (&change.Change{Base: before, Head: after}).Diff(ctx)
+	diff, err := (&change.Change{Base: original.prediction, Head: after}).Diff(ctx)
 	if err != nil {
 		return r, nil, err
 	}
-	r.Standing = s.standing(after, check.Run(ctx, after, s.options.Check))
+	r.Standing = s.standing(after, checked)
 	r.Changes = changes
 	r.Workloads = diff.Workloads
 	r.Clusters = after.ClusterUse()
 	return r, after, nil
 }
 
-// editsOf returns one edit for each policy that a candidate or a takeover changes, and the changes in words.
-func (s *search) editsOf(before *predict.Prediction, c *candidate, released takeovers) ([]patch.Edit, []result.Change) {
+// editsOf returns one edit for each object that a candidate or a mend changes, and the changes in words.
+func (s *search) editsOf(original *search, c *candidate, mends []lint.Mend) ([]patch.Edit, []result.Change) {
+	var changes []result.Change
+	for _, m := range mends {
+		changes = append(changes, result.Change{Object: m.Object.Head().String(), Text: m.Text})
+	}
 	var edits []patch.Edit
-	changes := slices.Clone(released.changes)
-	edited := map[*manifest.Policy]bool{}
+	edited := map[manifest.Key]bool{}
 	for _, i := range c.choice.policies() {
 		v := s.variant(i, c.choice[i])
 		edit := s.policies[i].edit(v)
-		// The spec already has any takeover. The patch must start from the policy as the user wrote it.
-		edit.Policy = before.Fleet.Object(edit.Policy.Key).(*manifest.Policy)
+		// The spec already has any mend. The patch must start from the policy as the user wrote it.
+		edit.Object = original.prediction.Fleet.Object(edit.Key())
 		edits = append(edits, edit)
-		edited[edit.Policy] = true
+		edited[edit.Key()] = true
 		for _, t := range v.tweaks {
-			changes = append(changes, result.Change{Object: edit.Policy.String(), Text: t.text})
+			changes = append(changes, result.Change{Object: edit.Key().String(), Text: t.text})
 		}
 	}
-	for _, edit := range released.edits {
-		if !edited[edit.Policy] {
+	for _, edit := range original.editsFor(mends) {
+		if !edited[edit.Key()] {
 			edits = append(edits, edit)
 		}
 	}

@@ -17,11 +17,14 @@ type search struct {
 	limits  budget.Budget
 	// prediction is that of the input which the candidates edit.
 	prediction *predict.Prediction
-	// findings are those of its whole check.
+	// checked is its whole check, with the findings.
+	checked  *result.Check
 	findings []result.Finding
 	policies []*editablePolicy
 	// policiesByObject has the positions of the policies that may cause a finding about an object.
 	policiesByObject map[string][]int
+	// builds counts the objects that are built from each text.
+	builds map[manifest.Source]int
 	// originalTargets is what moves are counted from.
 	originalTargets map[manifest.Key][]policy.Target
 
@@ -52,18 +55,21 @@ const (
 	methodLocal      = "local"
 )
 
-// newSearch starts from a prediction and the findings of its check.
-func newSearch(p *predict.Prediction, findings []result.Finding, o Options) *search {
+// newSearch starts from a prediction and its check.
+func newSearch(p *predict.Prediction, checked *result.Check, o Options) *search {
+	findings := checked.Findings
 	s := &search{
 		options:         o,
 		limits:          p.Options.Budget,
 		prediction:      p,
+		checked:         checked,
 		findings:        findings,
-		policies:        editablePolicies(p, o),
+		builds:          countBuilds(p),
 		originalTargets: currentTargets(p),
 		known:           map[findingKey]bool{},
 		markingsVisited: new(int),
 	}
+	s.policies = editablePolicies(p, o, s.builds)
 	s.policiesByObject = policiesByObject(p, s.policies)
 	for i := range s.policies {
 		s.editable = append(s.editable, i)
@@ -76,6 +82,16 @@ func newSearch(p *predict.Prediction, findings []result.Finding, o Options) *sea
 	s.intents = intentsOf(p, s.policies)
 	s.start(findings)
 	return s
+}
+
+func countBuilds(p *predict.Prediction) map[manifest.Source]int {
+	builds := map[manifest.Source]int{}
+	for _, o := range p.Input.Set.Objects {
+		if !o.Head().Stored {
+			builds[o.Head().Source]++
+		}
+	}
+	return builds
 }
 
 // start makes the choice of no edit the only one that has been tried.

@@ -1,55 +1,24 @@
 package advise
 
 import (
-	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/karmadapn/karmadapn/internal/advise/patch"
-	"github.com/karmadapn/karmadapn/internal/check"
 	"github.com/karmadapn/karmadapn/internal/check/finding"
+	"github.com/karmadapn/karmadapn/internal/check/lint"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/policy/claim"
-	"github.com/karmadapn/karmadapn/internal/predict"
 	"github.com/karmadapn/karmadapn/internal/resolve"
 	"github.com/karmadapn/karmadapn/internal/result"
 )
 
-// takeovers is the edits that hand workloads to a better policy. Karmada leaves a workload with the policy that
-// claimed it first, so that one has to stop selecting it.
-type takeovers struct {
-	edits   []patch.Edit
-	changes []result.Change
-	// edited has the policies that result.
-	edited []*manifest.Policy
-}
-
-// afterTakeovers returns a search that starts from the input with the takeovers that the findings call for.
-// If there are none, or they do harm, it returns the given search and no takeovers.
-func afterTakeovers(ctx context.Context, s *search, findings []result.Finding) (*search, takeovers, error) {
-	var released takeovers
-	for _, e := range s.policies {
-		released.add(e, findings)
-	}
-	if released.edits == nil {
-		return s, takeovers{}, nil
-	}
-	after, err := predict.Predict(ctx, patch.Over(s.prediction.Input, released.edited), s.prediction.Options)
-	if err != nil {
-		return nil, takeovers{}, err
-	}
-	next := newSearch(after, check.Run(ctx, after, s.options.Check).Findings, s.options)
-	if compareHarm(next.best(), s.best()) > 0 {
-		return s, takeovers{}, nil
-	}
-	next.originalTargets = s.originalTargets
-	return next, released, nil
-}
-
-// add has a policy release the workloads that a better one waits for, if its selectors can say that.
-func (t *takeovers) add(e *editablePolicy, findings []result.Finding) {
+// takeover has a policy release the workloads that a better one waits for, if its selectors can say that. Karmada
+// leaves a workload with the policy that claimed it first, so that one has to stop selecting it.
+func (e *editablePolicy) takeover(findings []result.Finding) (m lint.Mend, isPossible bool) {
 	var released, kept []*manifest.Header
-	var changes []result.Change
+	var texts []string
 	for _, w := range e.workloads {
 		better := waitingPolicy(w, findings)
 		if better == nil {
@@ -57,27 +26,19 @@ func (t *takeovers) add(e *editablePolicy, findings []result.Finding) {
 			continue
 		}
 		released = append(released, w.Header)
-		changes = append(changes, result.Change{
-			Object: e.policy.String(),
-			Text:   fmt.Sprintf("stop selecting %s, so that %s can take it over", w.Key.Name, better.Name),
-		})
+		m.About = append(m.About, better.String())
+		texts = append(texts, fmt.Sprintf("stop selecting %s, so that %s can take it over", w.Key.Name, better.Name))
 	}
 	if released == nil {
-		return
+		return m, false
 	}
 	selectors, listsNames := patch.Release(e.policy, released, kept)
-	if selectors == nil || listsNames {
-		return // a policy that only lists names would silently pass over new workloads
-	}
-	edit := patch.Edit{Policy: e.policy, Spec: patch.SpecOf(e.policy)}
-	edit.Spec["resourceSelectors"] = selectors
-	edited, err := edit.Read(e.prediction.Options.Karmada)
-	if err != nil {
-		return // Karmada would refuse it
-	}
-	t.edits = append(t.edits, edit)
-	t.changes = append(t.changes, changes...)
-	t.edited = append(t.edited, edited)
+	m.Rules = []finding.Rule{finding.IneffectiveField}
+	m.Object = e.policy
+	m.Text = strings.Join(texts, "; ")
+	m.EditSpec = func(spec manifest.Fields) { spec["resourceSelectors"] = selectors }
+	// A policy that only lists names would silently pass over new workloads.
+	return m, selectors != nil && !listsNames
 }
 
 // waitingPolicy returns the policy that would claim a workload were that not claimed already, if the check warns

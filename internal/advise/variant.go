@@ -39,7 +39,7 @@ type variant struct {
 	cost   int
 	tweaks []tweak
 	// edited returns the policy with the tweaks, or nil if Karmada would refuse that.
-	edited func() *manifest.Policy
+	edited func() manifest.Object
 }
 
 // drastic reports whether the variant admits new clusters or changes how many pods run.
@@ -62,13 +62,9 @@ func (v *variant) kind() variantKind {
 }
 
 // editablePolicies returns the policies that claim workloads, in order of their first workload.
-func editablePolicies(p *predict.Prediction, o Options) []*editablePolicy {
+func editablePolicies(p *predict.Prediction, o Options, builds map[manifest.Source]int) []*editablePolicy {
 	limits := p.Options.Budget
 	autoscaled := p.Autoscaled()
-	sources := map[manifest.Source]int{}
-	for _, written := range manifest.All[*manifest.Policy](p.Fleet.State.Set) {
-		sources[written.Source]++
-	}
 	var policies []*editablePolicy
 	byPolicy := map[*manifest.Policy]*editablePolicy{}
 	for _, w := range p.Fleet.Workloads {
@@ -78,7 +74,7 @@ func editablePolicies(p *predict.Prediction, o Options) []*editablePolicy {
 		e := byPolicy[w.Claim.Policy]
 		if e == nil {
 			e = &editablePolicy{prediction: p, limits: limits, rules: o.Check.Rules, allowed: o.Allowed, policy: w.Claim.Policy}
-			e.isSoleBuild = sources[e.policy.Source] == 1
+			e.isSoleBuild = builds[e.policy.Source] == 1
 			e.weighted = sync.OnceValue(e.listWeighted)
 			e.variants = sync.OnceValue(e.listVariants)
 			byPolicy[e.policy] = e
@@ -157,7 +153,7 @@ func (e *editablePolicy) newVariant(tweaks ...tweak) *variant {
 	for _, t := range tweaks {
 		v.cost += t.cost
 	}
-	v.edited = func() *manifest.Policy {
+	v.edited = func() manifest.Object {
 		edited, _ := e.edit(v).Read(e.prediction.Options.Karmada) // nil stands for the refusal
 		return edited
 	}
@@ -176,5 +172,5 @@ func (e *editablePolicy) edit(v *variant) patch.Edit {
 	for _, t := range v.tweaks {
 		t.apply(manifest.Dig(spec, "placement"))
 	}
-	return patch.Edit{Policy: e.policy, Spec: spec, IsSoleBuild: e.isSoleBuild}
+	return patch.Edit{Object: e.policy, Spec: spec, IsSoleBuild: e.isSoleBuild}
 }

@@ -53,7 +53,11 @@ func TestAdviceHoldsOnceItIsWritten(t *testing.T) {
 	randomFleets(t, 100, func(seed uint64, fleet fleetgen.Fleet, file string) {
 		objective := []string{"", "balance", "survival,fewest-moves"}[seed%3]
 		before, _ := ask[result.Prediction](t, "predict", "-f", file, "--odds=false")
-		args := []string{"advise", "-f", file, "--budget", "60", "--write", "--objective=" + objective}
+		failOn := "--fail-on=error"
+		if seed%4 == 1 {
+			failOn = "--fail-on=warning" // the fields that do nothing are then removed
+		}
+		args := []string{"advise", "-f", file, "--budget", "60", "--write", "--objective=" + objective, failOn}
 		advice, status := ask[result.Advice](t, args...)
 		if status > 1 {
 			t.Errorf("exit status %d", status)
@@ -70,7 +74,7 @@ func TestAdviceHoldsOnceItIsWritten(t *testing.T) {
 		after, _ := ask[result.Prediction](t, "predict", "-f", file, "--odds=false")
 		holdToSurvivors(t, fleet, before, after)
 		best := advice.Recommendations[0]
-		now, _ := ask[result.Check](t, "check", "-f", file)
+		now, _ := ask[result.Check](t, "check", "-f", file, failOn)
 		if now.Verdict != best.Verdict || now.Verdict == result.Failed {
 			t.Errorf("advise says %s, and check then %s: %+v", best.Verdict, now.Verdict, best.Changes)
 		} else if advice.Before.Verdict == result.Failed {

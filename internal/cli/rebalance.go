@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/karmadapn/karmadapn/internal/advise"
 	"github.com/karmadapn/karmadapn/internal/cli/load"
 	"github.com/karmadapn/karmadapn/internal/rebalance"
 	"github.com/karmadapn/karmadapn/internal/report"
@@ -22,6 +23,7 @@ type rebalanceCommand struct {
 	level   string
 	member  string
 	history []string
+	allowed []string
 	write   *bool
 	out     *output[*result.Migration]
 }
@@ -42,6 +44,7 @@ func newRebalance(s *session) *cobra.Command {
 	complete(cmd, "cluster", c.in.completeNames(clusterNames))
 	f.StringSliceVar(&c.history, "history", nil,
 		"four or more snapshots, oldest first, or a `DIR` of them; plan when L's rise accelerates")
+	f.StringSliceVar(&c.allowed, "allow", nil, "what else moves may do, by `NAME`: "+advise.AllowFewerClusters)
 	c.write = addWrite(cmd)
 	patchOf := func(m *result.Migration) result.Patch { return m.Patch }
 	c.out = addOutput(cmd, s, report.Migration, patchFormats(patchOf)...)
@@ -57,7 +60,12 @@ func (c *rebalanceCommand) run(ctx context.Context, args []string) error {
 	if err := c.validate(); err != nil {
 		return err
 	}
+	allowed, err := someOf("allow", c.allowed, advise.AllowFewerClusters)
+	if err != nil {
+		return err
+	}
 	planner := c.plannerOptions()
+	planner.MayNarrow = len(allowed) > 0
 	o := c.in.options()
 	o.AllowNoWorkloads = true
 	if snapshots != nil {

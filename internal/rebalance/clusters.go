@@ -43,11 +43,10 @@ type clusterFleet struct {
 	// destinations has the clusters that each group's policy admits, once they have been asked for.
 	destinations map[int][]policy.ClusterID
 	nodes        *nodeTracker
+	mayNarrow    bool
 }
 
-func newClusterFleet(
-	ctx context.Context, p *predict.Prediction, weights migrate.Weights, pinned map[*resolve.Workload]bool,
-) *clusterFleet {
+func newClusterFleet(ctx context.Context, p *predict.Prediction, o Options, pinned map[*resolve.Workload]bool) *clusterFleet {
 	servers, clusters := Clusters(p)
 	autoscaled := p.Autoscaled()
 	c := &clusterFleet{
@@ -55,8 +54,9 @@ func newClusterFleet(
 		clusters:     clusters,
 		destinations: map[int][]policy.ClusterID{},
 		nodes:        newNodeTracker(ctx, p),
+		mayNarrow:    o.MayNarrow,
 	}
-	c.fleet = &migrate.Fleet{Weights: weights, Servers: servers, Request: c.request, Allows: c.allows, Moved: c.moved}
+	c.fleet = &migrate.Fleet{Weights: o.Weights, Servers: servers, Request: c.request, Allows: c.allows, Moved: c.moved}
 
 	serverOf := map[policy.ClusterID]*migrate.Server{}
 	for i, cluster := range clusters {
@@ -130,7 +130,7 @@ func (c *clusterFleet) allows(m migrate.Move) bool {
 		c.destinations[m.Group] = destinations
 	}
 	_, admitted := slices.BinarySearch(destinations, to.ID)
-	return admitted && movableIn(w, to.ID) && c.keepsSpread(w, m) && c.nodes.hasNodeFor(w, to)
+	return admitted && movableIn(w, to.ID) && c.keepsSpread(w, m) && c.keepsWidth(w, m) && c.nodes.hasNodeFor(w, to)
 }
 
 // keepsSpread reports whether a move keeps to the policy's spread constraints, which static weights will no longer
@@ -142,6 +142,29 @@ func (c *clusterFleet) keepsSpread(w *resolve.Workload, m migrate.Move) bool {
 			return false
 		}
 		if constraint.MaxGroups > 0 && after > max(before, constraint.MaxGroups) {
+			return false
+		}
+	}
+	return true
+}
+
+// keepsWidth reports whether a move leaves a workload in as many clusters and regions as the plan found it in.
+func (c *clusterFleet) keepsWidth(w *resolve.Workload, m migrate.Move) bool {
+	if c.mayNarrow || c.fleet.Count(m.Group, m.From) > 1 {
+		return true
+	}
+	for _, field := range []policyv1.SpreadFieldValue{policyv1.SpreadByFieldCluster, policyv1.SpreadByFieldRegion} {
+		atStart := map[string]bool{}
+		for _, t := range c.prediction.Expected(w).Targets {
+			cluster := c.prediction.Fleet.Clusters[t.Cluster]
+			if t.Replicas == 0 || !slices.Contains(c.clusters, cluster) || !movableIn(w, t.Cluster) {
+				continue
+			}
+			for _, domain := range cluster.View.Domains(field) {
+				atStart[domain] = true
+			}
+		}
+		if _, after := c.domainsInUse(field, m); after < len(atStart) {
 			return false
 		}
 	}

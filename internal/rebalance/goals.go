@@ -102,7 +102,7 @@ func (g *goals) describe(w *resolve.Workload) string {
 
 // predict says what Karmada does with some edits and the WorkloadRebalancer.
 func (g *goals) predict(ctx context.Context, settled *state.State, e *edits) (*predict.Prediction, error) {
-	var policies []*manifest.Policy
+	var policies []manifest.Object
 	for _, edit := range e.policies {
 		edited, err := edit.Read(g.prediction.Options.Karmada)
 		if err != nil {

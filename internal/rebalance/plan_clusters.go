@@ -16,7 +16,7 @@ func (o Options) planClusters(ctx context.Context, p *predict.Prediction, m *res
 	pinned := map[*resolve.Workload]bool{}
 	var settled *state.State
 	for ctx.Err() == nil {
-		clusters := newClusterFleet(ctx, p, o.Weights, pinned)
+		clusters := newClusterFleet(ctx, p, o, pinned)
 		servers := clusters.named()
 		moves := servers.plan(m, o.MaxMoves)
 		if moves == nil {

@@ -16,6 +16,8 @@ import (
 type Options struct {
 	Weights  migrate.Weights
 	MaxMoves int
+	// MayNarrow is true if a workload may end up in fewer clusters or regions.
+	MayNarrow bool
 	// Nodes is true to balance the nodes of Member, which may be left out if only one has any.
 	Nodes  bool
 	Member string

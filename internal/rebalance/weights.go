@@ -30,17 +30,17 @@ func (g *goals) addWeights(e *edits, original *manifest.Policy) {
 		}
 	}
 
-	edit := patch.Edit{Policy: original, Spec: patch.SpecOf(original)}
+	edit := patch.Edit{Object: original, Spec: patch.SpecOf(original)}
 	if !dividesOthers { // then the first can keep the policy
 		g.setWeights(e, edit, leaving[0])
 		staying = append(staying, leaving[0].Header)
 		leaving = leaving[1:]
 	}
 	if len(leaving) > 0 {
-		e.stopSelecting(edit, leaving, staying)
+		e.stopSelecting(original, edit, leaving, staying)
 	}
 	for _, w := range leaving {
-		own := patch.Edit{Policy: original, Spec: patch.SpecOf(original), CopyName: g.unusedName(e, original, w)}
+		own := patch.Edit{Object: original, Spec: patch.SpecOf(original), CopyName: g.unusedName(e, original, w)}
 		own.Spec["resourceSelectors"] = []any{patch.ByName(w.Header, original)}
 		g.setWeights(e, own, w)
 		e.policies = append(e.policies, own)
@@ -50,12 +50,14 @@ func (g *goals) addWeights(e *edits, original *manifest.Policy) {
 }
 
 // stopSelecting changes an edit's selectors so that they miss some workloads, and notes the change.
-func (e *edits) stopSelecting(edit patch.Edit, leaving []*resolve.Workload, staying []*manifest.Header) {
+func (e *edits) stopSelecting(
+	original *manifest.Policy, edit patch.Edit, leaving []*resolve.Workload, staying []*manifest.Header,
+) {
 	released := make([]*manifest.Header, len(leaving))
 	for i, w := range leaving {
 		released[i] = w.Header
 	}
-	selectors, listsNames := patch.Release(edit.Policy, released, staying)
+	selectors, listsNames := patch.Release(original, released, staying)
 	edit.Spec["resourceSelectors"] = selectors
 
 	text := "no longer selects what gets a policy of its own"
@@ -63,7 +65,7 @@ func (e *edits) stopSelecting(edit patch.Edit, leaving []*resolve.Workload, stay
 		text += ". No label tells those from the rest, " +
 			"so it now lists its workloads by name, and will not pick up new ones"
 	}
-	e.changes = append(e.changes, result.Change{Object: edit.Policy.String(), Text: text})
+	e.changes = append(e.changes, result.Change{Object: original.String(), Text: text})
 }
 
 // setWeights writes a workload's goal into an edit as static weights, and notes the change.

@@ -2,15 +2,12 @@ package patch
 
 import (
 	"bytes"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/karmadapn/karmadapn/internal/common/repository"
-	"github.com/karmadapn/karmadapn/internal/common/secret"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/result"
 )
@@ -23,26 +20,14 @@ type Annotation struct {
 
 // Annotate returns the patch that sets some annotations, at most one for each object. It has no Manifests.
 func Annotate(annotations []Annotation) result.Patch {
-	byFile := map[string][]Annotation{}
-	for _, a := range annotations {
-		actual := repository.Real(a.Object.File)
-		byFile[actual] = append(byFile[actual], a)
-	}
 	var p result.Patch
-	for _, actual := range slices.Sorted(maps.Keys(byFile)) {
+	for _, ofFile := range groupByFile(annotations, func(a Annotation) string { return a.Object.File }) {
 		var objects []string
-		for _, a := range byFile[actual] {
+		for _, a := range ofFile {
 			objects = append(objects, a.Object.String())
 		}
-		f, diff := annotateFile(byFile[actual])
-		if f.After == nil {
-			p.NotInFiles = append(p.NotInFiles, objects...)
-		} else {
-			p.Files = append(p.Files, f)
-		}
-		if !f.InDiff {
-			p.NotInDiff = append(p.NotInDiff, objects...)
-		}
+		f, diff := annotateFile(ofFile)
+		addFile(&p, f, objects)
 		p.Diff += diff
 	}
 	return p
@@ -69,10 +54,6 @@ func annotateFile(annotations []Annotation) (f result.EditedFile, diff string) {
 		after = append([]byte(byteOrderMark), after...)
 	}
 	f.After = after
-	isNoSecret := func(object *yaml.Node) bool {
-		_, kind := field(object, "kind")
-		return kind != nil && !secret.IsKind(kind.Value)
-	}
 	diff, f.InDiff = unified(f.Name, f.Before, f.After, isNoSecret)
 	return f, diff
 }
@@ -91,11 +72,7 @@ func findAnnotated(objects []*yaml.Node, annotations []Annotation) (edits []anno
 			return nil
 		}
 		edit := annotated{node: objects[i], was: contentOf(objects[i]), now: contentOf(objects[i])}
-		metadata := manifest.Dig(edit.now, "metadata")
-		if manifest.Dig(metadata, "annotations") == nil {
-			metadata["annotations"] = manifest.Fields{}
-		}
-		manifest.Dig(metadata, "annotations")[a.Key] = a.Value
+		setMetadata(edit.now, "annotations", a.Key, a.Value)
 		j := slices.IndexFunc(edits, func(other annotated) bool { return other.node == edit.node })
 		if j < 0 {
 			edits = append(edits, edit)
@@ -139,27 +116,15 @@ func annotateYAML(text []byte, edits []annotated) []byte {
 }
 
 func annotateJSON(text []byte, edits []annotated) []byte {
-	ed := newJSONEditor(string(text))
-	stream := ed.parse()
-	if stream == nil {
-		return nil
-	}
-	var splices []splice
-	for _, e := range edits {
-		was, now := manifest.Dig(e.was, "metadata"), manifest.Dig(e.now, "metadata")
+	return spliceJSON(text, edits, func(ed *jsonEditor, stream *jsonValue, e annotated) (splice, bool) {
+		metadata := manifest.Dig(e.was, "metadata")
 		key := manifest.Key{}
 		key.Kind, _ = e.was["kind"].(string)
-		key.Namespace, _ = was["namespace"].(string)
-		key.Name, _ = was["name"].(string)
+		key.Namespace, _ = metadata["namespace"].(string)
+		key.Name, _ = metadata["name"].(string)
 		_, object := findObject(stream, key)
-		if object == nil {
-			return nil
-		}
-		metadata := object.child("metadata")
-		text := ed.value(metadata, was, now, ed.isMultiline(object))
-		splices = append(splices, splice{start: metadata.start, end: metadata.end, text: text})
-	}
-	return applySplices(ed.text, splices)
+		return ed.spliceOfField(object, "metadata", e.was, e.now)
+	})
 }
 
 // hasOnly reports whether the objects of a file have changed by some edits, and by nothing else.

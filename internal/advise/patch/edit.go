@@ -11,94 +11,123 @@ import (
 	"github.com/karmadapn/karmadapn/internal/state"
 )
 
-// Edit gives a policy another spec.
+// Edit gives an object another spec, or more labels. Most are of propagation policies.
 type Edit struct {
-	Policy *manifest.Policy
+	Object manifest.Object
+	// Spec is nil if only Labels are added.
 	Spec   manifest.Fields
-	// CopyName, if set, leaves the policy alone and makes a copy of that name.
+	Labels map[string]string
+	// CopyName, if set, leaves the object alone and makes a copy of that name.
 	CopyName string
-	// IsSoleBuild is true if no other policy is built from the same text. The edit can then go into that text, though
+	// IsSoleBuild is true if no other object is built from the same text. The edit can then go into that text, though
 	// kustomize or an app changes it on the way.
 	IsSoleBuild bool
 }
 
-// SpecOf returns a policy's spec as it is written, for the caller to change.
-func SpecOf(p *manifest.Policy) manifest.Fields { return manifest.Dig(p.FileContent(), "spec") }
+// SpecOf returns an object's spec as it is written, for the caller to change.
+func SpecOf(o manifest.Object) manifest.Fields { return manifest.Dig(o.Head().FileContent(), "spec") }
 
-// Key returns the key of the policy that results.
+// Key returns the key of the object that results.
 func (e Edit) Key() manifest.Key {
-	key := e.Policy.Key
+	key := e.Object.Head().Key
 	if e.CopyName != "" {
 		key.Name = e.CopyName
 	}
 	return key
 }
 
-// object returns the whole manifest, without what servers write.
-func (e Edit) object() manifest.Fields {
-	object := manifest.UserContent(e.Policy.FileContent())
-	object["apiVersion"] = e.Policy.APIVersion
-	object["kind"] = e.Policy.Kind
-	object["spec"] = e.Spec
+// content returns the object as its file has it, with the edit made.
+func (e Edit) content() manifest.Fields {
+	content := e.Object.Head().FileContent()
+	if e.Spec != nil {
+		content["spec"] = e.Spec
+	}
+	for key, value := range e.Labels {
+		setMetadata(content, "labels", key, value)
+	}
+	return content
+}
 
-	// Only labels and annotations are left here, and they may have become empty.
+// setMetadata sets one label or annotation.
+func setMetadata(content manifest.Fields, field, key, value string) {
+	metadata := manifest.Dig(content, "metadata")
+	if manifest.Dig(metadata, field) == nil {
+		metadata[field] = manifest.Fields{}
+	}
+	manifest.Dig(metadata, field)[key] = value
+}
+
+// object returns the whole manifest, without what servers write. An object that gets labels is from a file, and is
+// kept whole.
+func (e Edit) object() manifest.Fields {
+	h := e.Object.Head()
+	object := e.content()
+	if e.Labels == nil {
+		object = manifest.UserContent(object)
+	}
+	object["apiVersion"] = h.APIVersion
+	object["kind"] = h.Kind
+
+	// The labels and annotations may have become empty.
 	metadata := manifest.Dig(object, "metadata")
 	maps.DeleteFunc(metadata, func(_ string, value any) bool {
-		entries, _ := value.(manifest.Fields)
-		return len(entries) == 0
+		entries, isMapping := value.(manifest.Fields)
+		return value == nil || isMapping && len(entries) == 0
 	})
 	metadata["name"] = e.Key().Name
-	if e.Policy.Namespace != "" {
-		metadata["namespace"] = e.Policy.Namespace
+	if h.Namespace != "" {
+		metadata["namespace"] = h.Namespace
 	}
 	return object
 }
 
-// Read returns the edited policy as Karmada would accept it, or why it would not.
-func (e Edit) Read(p karmadaconfig.Config) (*manifest.Policy, error) {
+// Read returns the edited object as Karmada would accept it, or why it would not.
+func (e Edit) Read(p karmadaconfig.Config) (manifest.Object, error) {
 	text, err := json.Marshal(e.object())
 	if err != nil {
 		return nil, err
 	}
-	set, problems := manifest.NewReader(p).ReadText(context.Background(), manifest.Path{Name: e.Policy.File}, text)
+	set, problems := manifest.NewReader(p).ReadText(context.Background(), manifest.Path{Name: e.Object.Head().File}, text)
 	if problems != nil {
 		return nil, problems
 	}
-	edited := set.Objects[0].(*manifest.Policy)
-	edited.WrittenAt(&e.Policy.Header)
+	edited := set.Objects[0]
+	edited.Head().WrittenAt(e.Object.Head())
+	if template, isTemplate := e.Object.(*manifest.Template); isTemplate {
+		edited.(*manifest.Template).CountOwner = template.CountOwner // the user's flags have a say in it
+	}
 	return edited, nil
 }
 
-// Over returns a state with some policies applied in place of its own, so that the order stays.
-func Over(s *state.State, policies []*manifest.Policy) *state.State {
-	remaining := map[manifest.Key]*manifest.Policy{}
-	for _, p := range policies {
-		remaining[p.Key] = p
+// Over returns a state with some objects applied in place of its own, so that the order stays.
+func Over(s *state.State, objects []manifest.Object) *state.State {
+	remaining := map[manifest.Key]manifest.Object{}
+	for _, o := range objects {
+		remaining[o.Head().Key] = o
 	}
 	changed := *s.Set
 	changed.Objects = slices.Clone(s.Set.Objects)
-	for i, o := range s.Set.Objects {
-		old, isPolicy := o.(*manifest.Policy)
-		if isPolicy && remaining[old.Key] != nil {
-			changed.Objects[i] = appliedInPlaceOf(old, remaining[old.Key])
-			delete(remaining, old.Key)
+	for i, old := range s.Set.Objects {
+		if key := old.Head().Key; remaining[key] != nil {
+			changed.Objects[i] = appliedInPlaceOf(old, remaining[key])
+			delete(remaining, key)
 		}
 	}
-	for _, p := range policies {
-		if remaining[p.Key] != nil {
-			changed.Objects = append(changed.Objects, p)
+	for _, o := range objects {
+		if remaining[o.Head().Key] != nil {
+			changed.Objects = append(changed.Objects, o)
 		}
 	}
 	return s.With(&changed)
 }
 
-// appliedInPlaceOf applies a policy over what the control plane holds of an old one, if it holds anything.
-func appliedInPlaceOf(old, edited *manifest.Policy) manifest.Object {
+// appliedInPlaceOf applies an object over what the control plane holds of an old one, if it holds anything.
+func appliedInPlaceOf(old, edited manifest.Object) manifest.Object {
 	stored := &manifest.Set{}
-	if old.Stored {
+	if old.Head().Stored {
 		stored.Objects = []manifest.Object{old}
-	} else if old.Before != nil {
-		stored.Objects = []manifest.Object{old.Before}
+	} else if old.Head().Before != nil {
+		stored.Objects = []manifest.Object{old.Head().Before}
 	}
 	update := &manifest.Set{Objects: []manifest.Object{edited}}
 	applied, _ := state.Of(stored).Apply(update) // no edit touches what is immutable

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+
+	"github.com/karmadapn/karmadapn/internal/manifest"
 )
 
 // jsonEditor changes some values of a JSON file and keeps the text of the rest.
@@ -22,6 +24,11 @@ type splice struct {
 
 // editJSON returns a file with some edits made, or nil if it is not JSON or has no place for them.
 func editJSON(text []byte, edits []Edit) []byte {
+	return spliceJSON(text, edits, (*jsonEditor).spliceFor)
+}
+
+// spliceJSON makes one splice for each edit. It returns nil if the text is not JSON, or some splice is not possible.
+func spliceJSON[E any](text []byte, edits []E, spliceFor func(*jsonEditor, *jsonValue, E) (splice, bool)) []byte {
 	ed := newJSONEditor(string(text))
 	stream := ed.parse()
 	if stream == nil {
@@ -29,7 +36,7 @@ func editJSON(text []byte, edits []Edit) []byte {
 	}
 	var splices []splice
 	for _, e := range edits {
-		s, possible := ed.spliceFor(stream, e)
+		s, possible := spliceFor(ed, stream, e)
 		if !possible {
 			return nil
 		}
@@ -38,22 +45,30 @@ func editJSON(text []byte, edits []Edit) []byte {
 	return applySplices(ed.text, splices)
 }
 
-// spliceFor returns the text that replaces a policy's spec, or that adds a copy after the policy.
+// spliceFor returns the text that replaces an object's spec or metadata, or that adds a copy after the object.
 func (ed *jsonEditor) spliceFor(stream *jsonValue, e Edit) (s splice, possible bool) {
-	list, policy := findObject(stream, e.Policy.Key)
-	if policy == nil || policy.child("spec").kind != '{' {
+	h := e.Object.Head()
+	list, object := findObject(stream, h.Key)
+	switch {
+	case e.Labels != nil:
+		return ed.spliceOfField(object, "metadata", h.FileContent(), e.content())
+	case e.CopyName == "":
+		return ed.spliceOfField(object, "spec", h.FileContent(), e.content())
+	case object == nil || list == stream: // with a second object the file would no longer be JSON
 		return splice{}, false
 	}
-	multiline := ed.isMultiline(policy)
-	if e.CopyName == "" {
-		spec := policy.child("spec")
-		return splice{start: spec.start, end: spec.end, text: ed.value(spec, SpecOf(e.Policy), e.Spec, multiline)}, true
-	}
-	if list == stream { // with a second object the file would no longer be JSON
+	copied := ed.encode(e.object(), ed.margin(object.start), ed.isMultiline(object))
+	return splice{start: object.end, end: object.end, text: ed.separator(list) + copied}, true
+}
+
+// spliceOfField returns the text that replaces one mapping of an object, which may be nil.
+func (ed *jsonEditor) spliceOfField(object *jsonValue, name string, was, now manifest.Fields) (s splice, possible bool) {
+	if object == nil || object.child(name).kind != '{' {
 		return splice{}, false
 	}
-	copied := ed.encode(e.object(), ed.margin(policy.start), multiline)
-	return splice{start: policy.end, end: policy.end, text: ed.separator(list) + copied}, true
+	old := object.child(name)
+	text := ed.value(old, manifest.Dig(was, name), manifest.Dig(now, name), ed.isMultiline(object))
+	return splice{start: old.start, end: old.end, text: text}, true
 }
 
 // applySplices returns nil if two of them overlap.

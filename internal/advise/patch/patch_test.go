@@ -50,8 +50,8 @@ func edited(t *testing.T, name, text string) string {
 	if problems != nil {
 		t.Fatal(problems)
 	}
-	edit := Edit{Policy: manifest.All[*manifest.Policy](set)[0]}
-	edit.Spec = SpecOf(edit.Policy)
+	edit := Edit{Object: manifest.All[*manifest.Policy](set)[0]}
+	edit.Spec = SpecOf(edit.Object)
 	SetStrategy(manifest.Dig(edit.Spec, "placement"), manifest.StaticWeights, result.Shares{{Cluster: "a", Replicas: 3}})
 	p, err := Make(t.Context(), reader, []Edit{edit})
 	if err != nil || !strings.Contains(p.Manifests, "weight: 3") || (p.Files == nil) != (p.NotInDiff != nil) {
@@ -174,7 +174,7 @@ func TestACopyGoesIntoAJSONListOnly(t *testing.T) {
 			t.Fatal(problems)
 		}
 		p := manifest.All[*manifest.Policy](set)[0]
-		if got := editJSON([]byte(before), []Edit{{Policy: p, Spec: SpecOf(p), CopyName: "copy"}}); string(got) != want {
+		if got := editJSON([]byte(before), []Edit{{Object: p, Spec: SpecOf(p), CopyName: "copy"}}); string(got) != want {
 			t.Errorf("got\n%s\nwant\n%s", got, want)
 		}
 	}

@@ -3,6 +3,7 @@ package patch
 import (
 	"bytes"
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -46,13 +47,9 @@ func differsBy(was, now map[manifest.Key]manifest.Object, edits []Edit) bool {
 	edited := map[manifest.Key]bool{}
 	for _, e := range edits {
 		edited[e.Key()] = true
-		// The file says something else than the policy if kustomize has changed that on the way.
-		old := was[e.Policy.Key]
-		if old == nil || !manifest.SameContent(old.Head(), &e.Policy.Header) {
-			return false
-		}
-		policy, isPolicy := now[e.Key()].(*manifest.Policy)
-		if !isPolicy || !reflect.DeepEqual(SpecOf(policy), e.Spec) {
+		// The file says something else than the object if kustomize has changed that on the way.
+		old := was[e.Object.Head().Key]
+		if old == nil || !manifest.SameContent(old.Head(), e.Object.Head()) || !e.gives(now[e.Key()]) {
 			return false
 		}
 	}
@@ -67,6 +64,17 @@ func differsBy(was, now map[manifest.Key]manifest.Object, edits []Edit) bool {
 	return true
 }
 
+// gives reports whether an object, which may be nil, is what the edit should make.
+func (e Edit) gives(o manifest.Object) bool {
+	if o == nil {
+		return false
+	}
+	if e.Labels != nil {
+		return reflect.DeepEqual(o.Head().FileContent(), e.content())
+	}
+	return reflect.DeepEqual(SpecOf(o), e.Spec)
+}
+
 // readRegular returns nil for anything but a regular file that can be read.
 func readRegular(name string) []byte {
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
@@ -76,34 +84,44 @@ func readRegular(name string) []byte {
 	return text
 }
 
-// asWrittenIn returns the edit for the policy as its file has it, before kustomize or an app gives it a namespace, a
+// asWrittenIn returns the edit for the object as its file has it, before kustomize or an app gives it a namespace, a
 // prefix or labels. If those touch a field that is edited, it returns the edit as it is, which the file cannot take.
 func (e Edit) asWrittenIn(file *manifest.Set) Edit {
 	if !e.IsSoleBuild || e.CopyName != "" {
 		return e
 	}
-	var sources []*manifest.Policy
-	for _, written := range manifest.All[*manifest.Policy](file) {
-		if written.Key == e.Policy.Key {
-			sources = []*manifest.Policy{written}
+	built := e.Object.Head()
+	var sources []manifest.Object
+	for _, o := range file.Objects {
+		written := o.Head()
+		if written.Key == built.Key {
+			sources = []manifest.Object{o}
 			break
 		}
-		if written.Kind == e.Policy.Kind && strings.Contains(e.Policy.Name, written.Name) {
-			sources = append(sources, written)
+		if written.Kind == built.Kind && strings.Contains(built.Name, written.Name) {
+			sources = append(sources, o)
 		}
 	}
 	if len(sources) != 1 {
 		return e
 	}
-	builtSpec, spec := SpecOf(e.Policy), SpecOf(sources[0])
-	for field, edited := range e.Spec {
-		if reflect.DeepEqual(edited, builtSpec[field]) {
-			continue
-		}
-		if !reflect.DeepEqual(spec[field], builtSpec[field]) {
-			return e
-		}
-		spec[field] = edited
+	if e.Spec == nil {
+		return Edit{Object: sources[0], Labels: e.Labels}
 	}
-	return Edit{Policy: sources[0], Spec: spec}
+	builtSpec, spec := SpecOf(e.Object), SpecOf(sources[0])
+	fields := slices.AppendSeq(slices.Collect(maps.Keys(e.Spec)), maps.Keys(builtSpec))
+	slices.Sort(fields)
+	for _, field := range slices.Compact(fields) {
+		edited, isKept := e.Spec[field]
+		switch {
+		case reflect.DeepEqual(edited, builtSpec[field]):
+		case !reflect.DeepEqual(spec[field], builtSpec[field]):
+			return e
+		case isKept:
+			spec[field] = edited
+		default:
+			delete(spec, field)
+		}
+	}
+	return Edit{Object: sources[0], Spec: spec}
 }

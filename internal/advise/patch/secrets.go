@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/karmadapn/karmadapn/internal/common/secret"
 )
 
 // onlyLinesOf rewrites the hunks of a file that holds a Secret, so that they
@@ -75,6 +77,11 @@ func linesOf(mayShow func(*yaml.Node) bool, text []byte, lines []string) map[int
 		shown[number] = true
 	}
 	return shown
+}
+
+func isNoSecret(object *yaml.Node) bool {
+	_, kind := field(object, "kind")
+	return kind != nil && !secret.IsKind(kind.Value)
 }
 
 func isPropagationPolicy(object *yaml.Node) bool {

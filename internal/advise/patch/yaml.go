@@ -50,7 +50,7 @@ func newYAMLEditor(text []byte) *yamlEditor {
 	}
 }
 
-// editYAML returns a file with some edits made, or nil if it cannot find their policies.
+// editYAML returns a file with some edits made, or nil if it cannot find their objects.
 func editYAML(text []byte, edits []Edit) []byte {
 	ed := newYAMLEditor(text)
 	if ed == nil {
@@ -62,29 +62,23 @@ func editYAML(text []byte, edits []Edit) []byte {
 	}
 	var copies []string
 	for _, e := range edits {
-		policy := objectsByLine[e.Policy.Line]
-		_, spec := field(policy, "spec")
-		key, selectors := field(spec, "resourceSelectors")
-		if key == nil {
+		object := objectsByLine[e.Object.Head().Line]
+		if object == nil {
 			return nil
 		}
 		// Every policy has this list, so it shows how the author writes lists.
-		ed.compact = key.Column == selectors.Column || selectors.Style == yaml.FlowStyle
+		_, spec := field(object, "spec")
+		if key, selectors := field(spec, "resourceSelectors"); key != nil {
+			ed.compact = key.Column == selectors.Column || selectors.Style == yaml.FlowStyle
+		}
 		if e.CopyName == "" {
-			ed.editPolicy(policy, e)
+			ed.editObject(object, e.Object.Head().FileContent(), e.content())
 			continue
 		}
 		copies = append(copies, "---")
 		copies = append(copies, ed.encode(newNode(e.object()))...)
 	}
 	return ed.text(copies)
-}
-
-func (ed *yamlEditor) editPolicy(policy *yaml.Node, e Edit) {
-	was := e.Policy.FileContent()
-	now := e.Policy.FileContent()
-	now["spec"] = e.Spec
-	ed.editObject(policy, was, now)
 }
 
 func (ed *yamlEditor) editObject(object *yaml.Node, was, now manifest.Fields) {

@@ -43,14 +43,14 @@ func (l *linter) countRetained(w *resolve.Workload) {
 }
 
 func howToStopRetaining(w *resolve.Workload) string {
-	if isDeployment(w) {
+	if isDeployment(w.Key) {
 		return "remove the label " + resolve.RetainReplicasLabel
 	}
 	return "stop retaining replicas in its interpreter"
 }
 
-func isDeployment(w *resolve.Workload) bool {
-	return w.Key.Group == appsv1.GroupName && w.Key.Kind == "Deployment"
+func isDeployment(key manifest.Key) bool {
+	return key.Group == appsv1.GroupName && key.Kind == "Deployment"
 }
 
 // federatedAutoscalers returns the FederatedHPAs by the workload that they scale.
@@ -81,7 +81,7 @@ func (l *linter) autoscalerConflict(w *resolve.Workload, federated *manifest.Aut
 		return
 	}
 	fix := "Give it the label " + resolve.RetainReplicasLabel + `: "true"`
-	if !isDeployment(w) {
+	if !isDeployment(w.Key) {
 		fix = "Retain its replicas with a ResourceInterpreterCustomization"
 	}
 	a := w.Works.For(clusters[0]).Autoscaler
