@@ -11,7 +11,7 @@ type Migration struct {
 	// Triggered is true if a plan was called for, and Reason says why or why not.
 	Triggered bool   `json:"triggered"`
 	Reason    string `json:"reason"`
-	// Method is exhaustive, which is optimal, greedy, or none.
+	// Method is exhaustive, which is optimal; greedy, which a local search has then improved; or none.
 	Method  string       `json:"method"`
 	Moves   []Move       `json:"moves"`
 	Servers []ServerLoad `json:"servers"`

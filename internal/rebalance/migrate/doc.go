@@ -5,8 +5,9 @@
 // the loads (load.go). A group is replicas that are alike, such as those of one workload, and a Move takes one of
 // them from one server to another.
 //
-// Start with Fleet.Plan in plan.go. It takes the better of two searches: a greedy one that always answers
-// (greedy.go), and an exhaustive one that is optimal when it finishes (exhaustive.go). Both try moves on the Fleet
+// Start with Fleet.Plan in plan.go. It takes the better of two searches: an exhaustive one that is optimal when it
+// finishes (exhaustive.go), and a local one (improve.go) that starts from a beam search (beam.go) and greedy moves
+// (greedy.go). All try moves on the Fleet
 // itself and take them back, so a Fleet is not safe for concurrent use. trigger.go says when L rises fast enough to
 // call for a plan before it is high.
 package migrate

@@ -24,45 +24,40 @@ type exhaustiveSearch struct {
 	// queue has the plans still to be extended, and seen the placementKey of every plan that was ever in it.
 	queue [][]Move
 	seen  map[string]bool
-	// best is the best plan so far, with the imbalance and concentration that it leads to.
+	// best is the best plan so far, with the cost and concentration that it leads to.
 	best          []Move
-	imbalance     float64
+	cost          float64
 	concentration int64
 }
 
-// exhaust returns the best plan that it finds, its L, and whether it tried every plan. It leaves the fleet as it was.
-func (f *Fleet) exhaust(maxMoves int) (best []Move, imbalance float64, complete bool) {
-	firstMoves := 0
-	for _, s := range f.Servers {
-		firstMoves += len(s.Groups) * len(f.Servers)
-	}
+// exhaust returns the best plan that it finds, its cost, and whether it tried every plan. It leaves the fleet as it was.
+func (f *Fleet) exhaust(maxMoves int) (best []Move, cost float64, complete bool) {
+	firstMoves := f.movesAtMost()
 	if maxMoves > 1 && firstMoves*firstMoves > maxPairsOfMoves {
 		return nil, f.imbalance(), false
 	}
 	s := exhaustiveSearch{
-		fleet:     f,
-		maxMoves:  maxMoves,
-		queue:     [][]Move{nil},
-		seen:      map[string]bool{placementKey(nil): true},
-		imbalance: f.imbalance(),
+		fleet:    f,
+		maxMoves: maxMoves,
+		queue:    [][]Move{nil},
+		seen:     map[string]bool{placementKey(nil): true},
+		cost:     f.imbalance(),
 	}
 	for len(s.queue) > 0 && maxMoves > 0 {
 		if s.work > exhaustiveWork || len(s.seen) > exhaustiveStates {
-			return s.best, s.imbalance, false
+			return s.best, s.cost, false
 		}
 		plan := s.queue[0]
 		s.queue = s.queue[1:]
 		s.extend(plan)
 	}
-	return s.best, s.imbalance, true
+	return s.best, s.cost, true
 }
 
 // extend tries every move after a plan.
 func (s *exhaustiveSearch) extend(plan []Move) {
 	f := s.fleet
-	for _, m := range plan {
-		f.apply(m)
-	}
+	f.applyAll(plan)
 	length := len(plan) + 1
 	canGrow := length < s.maxMoves
 	for m := range f.eachMove {
@@ -77,7 +72,7 @@ func (s *exhaustiveSearch) extend(plan []Move) {
 		longer := append(slices.Clip(plan), m)
 		if better {
 			s.best = longer
-			s.imbalance = f.imbalanceAfter(m)
+			s.cost = s.costAfter(m, length)
 			s.concentration = f.concentrationAfter(m)
 		}
 		if canGrow {
@@ -88,13 +83,17 @@ func (s *exhaustiveSearch) extend(plan []Move) {
 	f.measure() // so that rounding does not add up
 }
 
+func (s *exhaustiveSearch) costAfter(last Move, length int) float64 {
+	return s.fleet.imbalanceAfter(last) + s.fleet.price*float64(length)
+}
+
 // beatsBest reports whether the plan of some length that ends with a move is the best so far.
 func (s *exhaustiveSearch) beatsBest(last Move, length int) bool {
-	imbalance := s.fleet.imbalanceAfter(last)
-	if imbalance < s.imbalance-negligible {
+	cost := s.costAfter(last, length)
+	if cost < s.cost-negligible {
 		return true
 	}
-	equal := length == len(s.best) && imbalance < s.imbalance+negligible
+	equal := length == len(s.best) && cost < s.cost+negligible
 	return equal && s.fleet.concentrationAfter(last) < s.concentration
 }
 

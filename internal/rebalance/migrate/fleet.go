@@ -39,6 +39,12 @@ type Fleet struct {
 	// concentration is the change so far in the sum of the squares of every ReplicaGroup's Count. It grows as a
 	// group gathers on few servers. Of equal plans, the one with the least is taken.
 	concentration int64
+	// price is the least gain in L that a move is worth. Plan sets it.
+	price float64
+	// work counts the moves that have been looked at.
+	work int
+	// order has the servers, as lightestFirst last sorted them.
+	order []int
 }
 
 // Count returns a group's replicas on a server.
@@ -71,13 +77,21 @@ func (f *Fleet) imbalance() float64 {
 	return f.squares/n - f.sum/n*f.sum/n
 }
 
+// cost is what a search lowers: L, and the price of the moves that have led to it.
+func (f *Fleet) cost(moves int) float64 { return f.imbalance() + f.price*float64(moves) }
+
 // imbalanceAfter returns what L would be after a move, without making it.
 func (f *Fleet) imbalanceAfter(m Move) float64 {
 	removed := f.share(f.Request(m.Group, m.From), f.Servers[m.From].Capacity)
 	added := f.share(f.Request(m.Group, m.To), f.Servers[m.To].Capacity)
+	return f.imbalanceWith(m, -removed, added)
+}
+
+// imbalanceWith returns what L would be if the loads of a move's two servers changed by so much.
+func (f *Fleet) imbalanceWith(m Move, atSource, atDestination float64) float64 {
 	n := float64(len(f.loads))
-	mean := (f.sum - removed + added) / n
-	squares := f.squares + removed*(removed-2*f.loads[m.From]) + added*(added+2*f.loads[m.To])
+	mean := (f.sum + atSource + atDestination) / n
+	squares := f.squares + atSource*(atSource+2*f.loads[m.From]) + atDestination*(atDestination+2*f.loads[m.To])
 	return squares/n - mean*mean
 }
 
@@ -85,12 +99,29 @@ func (f *Fleet) concentrationAfter(m Move) int64 {
 	return f.concentration + 2*(f.Count(m.Group, m.To)-f.Count(m.Group, m.From)+1)
 }
 
+// allowsWork is what it costs to ask the caller's rules, counted in moves looked at.
+const allowsWork = 30
+
 // possible reports whether a move has room and is allowed. The caller knows that the replica exists.
 func (f *Fleet) possible(m Move) bool {
-	if m.From == m.To || !f.Servers[m.To].Free.Holds(f.Request(m.Group, m.To)) {
+	if m.From == m.To || !f.hasRoom(m) {
 		return false
 	}
+	f.work += allowsWork
 	return f.Allows == nil || f.Allows(m)
+}
+
+func (f *Fleet) hasRoom(m Move) bool { return f.Servers[m.To].Free.Holds(f.Request(m.Group, m.To)) }
+
+// canMake is possible for a move whose replica may not be there.
+func (f *Fleet) canMake(m Move) bool { return f.Count(m.Group, m.From) > 0 && f.possible(m) }
+
+// movesAtMost bounds how many moves eachMove yields.
+func (f *Fleet) movesAtMost() (moves int) {
+	for _, s := range f.Servers {
+		moves += len(s.Groups) * len(f.Servers)
+	}
+	return moves
 }
 
 // eachMove yields every move of a replica to another server, possible or not.
@@ -111,6 +142,12 @@ func (f *Fleet) eachMove(yield func(Move) bool) {
 
 func (f *Fleet) apply(m Move) {
 	f.shift(m, 1)
+}
+
+func (f *Fleet) applyAll(moves []Move) {
+	for _, m := range moves {
+		f.apply(m)
+	}
 }
 
 // takeBack undoes some moves, the last first.

@@ -5,17 +5,42 @@ import (
 	"slices"
 )
 
-// Plan returns at most budget moves, in an order in which each fits, and makes them.
-// If optimal, no such plan ends with a lower L, and none with the same L is shorter.
+const (
+	// priceShare is the part of the best single move's gain that each move of a plan must gain.
+	priceShare = 0.005
+	// finestLoad is a difference between two servers' loads that no move is worth.
+	finestLoad = 0.001
+	// leastPlanGain is the part of L that a plan must gain, unless it has run out of moves.
+	leastPlanGain = 0.005
+)
+
+// Plan returns at most budget moves, in an order in which each fits, and makes them. Each move has a small price, so
+// that none is spent on a negligible gain. If optimal, no such plan ends with a lower sum of L and those prices.
 func (f *Fleet) Plan(budget int) (moves []Move, optimal bool) {
-	moves = f.Greedy(budget)
-	greedyImbalance := f.imbalance()
-	f.takeBack(moves)
-	best, imbalance, optimal := f.exhaust(budget)
-	if optimal || imbalance < greedyImbalance-negligible {
-		moves = best
+	f.setPrice()
+	before := f.imbalance()
+	moves, cost, optimal := f.exhaust(budget)
+	if !optimal {
+		found := f.localSearch(budget)
+		if f.cost(len(found)) <= cost+negligible {
+			moves = found
+		}
+		f.takeBack(found)
 	}
-	return f.applyLightestFirst(moves), optimal
+	moves = f.applyLightestFirst(moves)
+	if len(moves) < budget && before-f.imbalance() < leastPlanGain*before {
+		f.takeBack(moves)
+		return nil, optimal
+	}
+	return moves, optimal
+}
+
+func (f *Fleet) setPrice() {
+	f.measure()
+	f.price = finestLoad * finestLoad / float64(len(f.Servers))
+	if m, found := f.bestMove(f.lightestFirst(), nil); found {
+		f.price = max(f.price, priceShare*(f.imbalance()-f.imbalanceAfter(m)))
+	}
 }
 
 // applyLightestFirst makes some moves, those to the least loaded servers first as far as each then fits.
@@ -53,7 +78,7 @@ func (f *Fleet) applyLightestFirst(moves []Move) []Move {
 func (f *Fleet) applyAsTheyFit(moves []Move) (made []Move, all bool) {
 	left := slices.Clone(moves)
 	for len(left) > 0 {
-		i := slices.IndexFunc(left, func(m Move) bool { return f.Count(m.Group, m.From) > 0 && f.possible(m) })
+		i := slices.IndexFunc(left, f.canMake)
 		if i < 0 {
 			f.takeBack(made)
 			return nil, false

@@ -3,15 +3,21 @@ package migrate
 import (
 	"math"
 	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/karmadapn/karmadapn/internal/common/resources"
 )
 
-func randomFleet(seed uint64) *Fleet {
+func randomFleet(seed uint64) *Fleet { return randomFleetFrom(seed, 2) }
+
+// randomFleetFrom has at least so many servers and groups, and up to two more of each.
+func randomFleetFrom(seed uint64, least int) *Fleet {
 	random := rand.New(rand.NewPCG(seed, 9))
-	f := &Fleet{Weights: Even, Servers: make([]Server, 2+random.IntN(3))}
-	requests := make([]resources.Vector, 2+random.IntN(3))
+	f := &Fleet{Weights: Even, Servers: make([]Server, least+random.IntN(3))}
+	requests := make([]resources.Vector, least+random.IntN(3))
 	for g := range requests {
 		requests[g] = resources.Vector{1 + random.Int64N(5), 1 + random.Int64N(5)}
 	}
@@ -30,13 +36,13 @@ func randomFleet(seed uint64) *Fleet {
 	return f
 }
 
-// bruteForce tries every sequence of moves, and measures L afresh.
-func bruteForce(f *Fleet, budget int) float64 {
+// bruteForce tries every sequence of moves, and measures L afresh. It adds a price for each move.
+func bruteForce(f *Fleet, budget int, price float64) float64 {
 	least := Imbalance(f.Loads(f.Servers))
 	for m := range f.eachMove {
 		if budget > 0 && f.possible(m) {
 			f.apply(m)
-			least = min(least, bruteForce(f, budget-1))
+			least = min(least, price+bruteForce(f, budget-1, price))
 			f.takeBack([]Move{m})
 		}
 	}
@@ -48,44 +54,82 @@ func TestPlanIsOptimalAndFitsInOrder(t *testing.T) {
 		planned, replayed := randomFleet(seed), randomFleet(seed)
 		moves, optimal := planned.Plan(3)
 		replayed.measure()
-		want := bruteForce(replayed, 3)
-		for _, m := range moves {
-			if replayed.Count(m.Group, m.From) == 0 || !replayed.possible(m) {
-				t.Fatalf("seed %d: %v of %v does not fit", seed, m, moves)
-			}
-			replayed.apply(m)
+		before := replayed.imbalance()
+		want := bruteForce(replayed, 3, planned.price)
+		replay(t, replayed, moves)
+		if moves == nil && before-want < leastPlanGain*before {
+			continue
 		}
-		got := Imbalance(replayed.Loads(replayed.Servers))
+		got := Imbalance(replayed.Loads(replayed.Servers)) + planned.price*float64(len(moves))
 		if !optimal || len(moves) > 3 || math.Abs(got-want) > 1e-12 {
 			t.Fatalf("seed %d: %v gives %g (optimal: %t), and the optimum is %g", seed, moves, got, optimal, want)
 		}
 	}
 }
 
-// The figures in docs/advice.md come from this test's log.
-func TestGreedyAgainstTheOptimum(t *testing.T) {
-	var cases, equal, gained float64
-	worst := 1.0
-	for seed := range uint64(1000) {
-		best, greedy := randomFleet(seed), randomFleet(seed)
-		before := Imbalance(best.Loads(best.Servers))
-		_, optimal := best.Plan(4)
-		if !optimal || before-best.imbalance() < 1e-9 {
-			continue
+func replay(t *testing.T, f *Fleet, moves []Move) {
+	t.Helper()
+	f.measure()
+	if made := f.applyThoseThatFit(moves); len(made) < len(moves) {
+		t.Fatalf("only %v of %v fit", made, moves)
+	}
+}
+
+// The figures in docs/advice.md come from this test's log. The optimum is that of L alone, with no price on a move.
+// PROPERTY_SCALE multiplies the number of fleets.
+func TestLocalSearchAgainstTheOptimum(t *testing.T) {
+	scale, _ := strconv.ParseUint(os.Getenv("PROPERTY_SCALE"), 10, 64) // 0 if it is not set
+	for _, size := range []struct {
+		least, moves int
+		seeds        uint64
+	}{{2, 4, 150}, {5, 3, 15}} {
+		var cases, equal, gained float64
+		worst := 1.0
+		for seed := range size.seeds * max(1, scale) {
+			f := randomFleetFrom(seed, size.least)
+			f.measure()
+			before := f.imbalance()
+			_, least, complete := f.exhaust(size.moves)
+			if !complete || before-least < 1e-9 {
+				continue
+			}
+			f.setPrice()
+			moves := f.localSearch(size.moves)
+			replayed := randomFleetFrom(seed, size.least)
+			replay(t, replayed, moves)
+			share := (before - replayed.imbalance()) / (before - least)
+			if len(moves) > size.moves || share > 1+1e-6 {
+				t.Fatalf("seed %d: %v gains %g of the optimum", seed, moves, share)
+			}
+			cases++
+			gained += share
+			worst = min(worst, share)
+			if share > 1-1e-9 {
+				equal++
+			}
 		}
-		greedy.Greedy(4)
-		share := (before - greedy.imbalance()) / (before - best.imbalance())
-		cases++
-		gained += share
-		worst = min(worst, share)
-		if share > 1-1e-9 {
-			equal++
+		t.Logf("%.0f cases of %d to %d servers: optimal in %.1f%%, %.2f%% of the optimum's gain on average, %.1f%% at worst",
+			cases, size.least, size.least+2, 100*equal/cases, 100*gained/cases, 100*worst)
+		if cases < 0.7*float64(size.seeds) || gained/cases < 0.99 || worst < 0.9 {
+			t.Error("want 99% of the optimum's gain on average, and 90% at worst")
 		}
 	}
-	t.Logf("%.0f cases: optimal in %.1f%%, %.1f%% of the optimum's gain on average, %.1f%% at worst",
-		cases, 100*equal/cases, 100*gained/cases, 100*worst)
-	if cases < 700 || gained/cases < 0.8 || gained/cases > 1+1e-9 {
-		t.Error("want at least 700 cases, and 80% to 100% of the optimum's gain")
+}
+
+func TestNoMoveIsSpentOnANegligibleGain(t *testing.T) {
+	requests := []resources.Vector{{2000, 2000}, {1, 1}}
+	fleetWith := func(groups ...ReplicaGroup) *Fleet {
+		return &Fleet{Weights: Even, Request: func(group, _ int) resources.Vector { return requests[group] }, Servers: []Server{
+			{Capacity: resources.Vector{10000, 10000}, Free: resources.Vector{2000, 2000}, Groups: groups},
+			{Capacity: resources.Vector{10000, 10000}, Free: resources.Vector{10000, 10000}},
+		}}
+	}
+	large, tiny := ReplicaGroup{Group: 0, Count: 1}, ReplicaGroup{Group: 1, Count: 3}
+	if moves, _ := fleetWith(large, tiny).Plan(10); !slices.Equal(moves, []Move{{Group: 0, From: 0, To: 1}}) {
+		t.Errorf("got %v, and only the large replica is worth moving", moves)
+	}
+	if moves, _ := fleetWith(tiny).Plan(10); moves != nil {
+		t.Errorf("got %v, which gains next to nothing", moves)
 	}
 }
 
