@@ -58,11 +58,7 @@ func Run(ctx context.Context, p *predict.Prediction, o Options) *result.Check {
 		assumptions = append(assumptions, p.OddsAssumption(j.odds()))
 	}
 	c := Conclude(j.findings, len(p.Fleet.Workloads), assumptions, o)
-	for _, w := range p.Fleet.Workloads {
-		if w.MakesNoPods() {
-			c.WithoutPods++
-		}
-	}
+	c.WithoutPods = p.Fleet.CountWithoutPods()
 	c.Prediction = func() *result.Prediction {
 		prediction := p.Report(ctx)
 		p.AddOdds(ctx, prediction, j.odds())

@@ -58,6 +58,9 @@ func (j *judge) add(rule finding.Rule, object string, at manifest.Source, messag
 func (j *judge) addUndecided(rule finding.Rule, object string, at manifest.Source, format string, args ...any) {
 	f := j.add(rule, object, at, undecidedPrefix+fmt.Sprintf(format, args...))
 	f.Undecided = true
+	if format == tooManyRuns {
+		f.Group = result.TooManyRuns
+	}
 }
 
 // trace returns the steps of a counterexample, or nil once enough findings have theirs.

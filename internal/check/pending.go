@@ -1,9 +1,12 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/check/finding"
+	"github.com/karmadapn/karmadapn/internal/common/order"
 	"github.com/karmadapn/karmadapn/internal/predict/witness"
 	"github.com/karmadapn/karmadapn/internal/resolve"
 	"github.com/karmadapn/karmadapn/internal/result"
@@ -63,6 +66,11 @@ func (j *judge) reportPending(w *resolve.Workload, questions []*witness.Query, u
 			shown = append(shown, q)
 		}
 	}
+	// The worst cluster is described: one of the expected run if there is any, and of those the one with the most pods.
+	slices.SortStableFunc(shown, func(a, b *witness.Query) int {
+		x, y := j.answers[a], j.answers[b]
+		return cmp.Or(order.FalseFirst(y.Expected, x.Expected), cmp.Compare(y.Pending, x.Pending))
+	})
 	switch {
 	case shown != nil:
 		message := j.describePending(shown) + j.answers[shown[0]].Condition(j.prediction)
@@ -96,11 +104,18 @@ func (j *judge) describePending(shown []*witness.Query) string {
 		message += fmt.Sprintf(". The HorizontalPodAutoscaler %s keeps at least %d there", a.Name, a.Min)
 	}
 	var others []string
-	for _, q := range shown[1:] {
-		others = append(others, q.Cluster.Name)
+	var inAll int64
+	for _, q := range shown {
+		inAll += j.prediction.Pending(q.Workload, q.Cluster.ID)
+		if q != first {
+			others = append(others, fmt.Sprintf("%s (%d)", q.Cluster.Name, j.answers[q].Pending))
+		}
 	}
 	if others != nil {
 		message += ". Pods can also be left pending in " + result.Enumerate(others, "clusters")
+	}
+	if answer.Expected && inAll > answer.Pending {
+		message += fmt.Sprintf("; the expected run leaves %d in all", inAll)
 	}
 	return message
 }

@@ -87,6 +87,7 @@ func (c *lintCommand) judge(ctx context.Context) (*result.Check, error) {
 	all := files.Fleet.State.Set
 	policies := len(manifest.All[*manifest.Policy](all)) + len(manifest.All[*manifest.Override](all))
 	verdict := check.Conclude(findings, len(files.Fleet.Workloads), lintAssumptions(files.Fleet, o.Rules), o)
+	verdict.WithoutPods = files.Fleet.CountWithoutPods()
 	verdict.Linted = &result.Linted{Policies: policies}
 	if invalid != nil {
 		verdict.Verdict = result.Invalid

@@ -41,7 +41,10 @@ func (t *textWriter) remedies(findings []result.Finding) {
 	var lines []string
 	for _, f := range byUrgency(findings) {
 		fix := fixes[f.Rule]
-		if f.Undecided {
+		switch {
+		case f.Group == result.TooManyRuns:
+			fix = "Apply fewer workloads at once, as plan says, or accept a small risk with --max-risk 1%."
+		case f.Undecided:
 			fix = "Supply what it lacks, or accept it with an ignore entry in --rules."
 		}
 		if line := ruleLabel(f) + ": " + fix; f.Blocks && fix != "" && !slices.Contains(lines, line) {
@@ -68,6 +71,8 @@ func afterCheck(c *result.Check) []string {
 	switch {
 	case command != "":
 		return []string{"advise"}
+	case gravest.Group == result.TooManyRuns:
+		return []string{"plan"}
 	case gravest.Object == "" || gravest.Undecided:
 		return []string{"check", "-o", "wide"}
 	}

@@ -56,16 +56,23 @@ func changeSummary(d *result.Diff) string {
 		}
 		return "No placement changes."
 	}
-	var removed, moved, added int64
+	var removed, moved, added, pending int64
 	for _, w := range d.Workloads {
+		for _, c := range w.Clusters {
+			pending += c.Pending - c.PendingBefore
+		}
 		if !w.CopiedWhole {
 			removed += w.Removed
 			moved += w.Moved
 			added += w.Added
 		}
 	}
-	return fmt.Sprintf("%s changed: %s removed, %d moved, %d added.",
+	text := fmt.Sprintf("%s changed: %s removed, %d moved, %d added.",
 		result.Plural(len(d.Workloads), "workload"), result.Plural(removed, "replica"), moved, added)
+	if pending > 0 {
+		text += " " + result.Plural(pending, "more pod") + " cannot start."
+	}
+	return text
 }
 
 // diffNotes has what changes about a workload, other than its replicas.

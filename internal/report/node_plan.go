@@ -17,7 +17,7 @@ func (t *textWriter) nodePlan(p *result.NodePlan) (next []string) {
 		t.line("%s", retirementSummary(p))
 	}
 	if p.ExpectedAdd != nil {
-		t.line("The expected run needs %s. The table has what is proven to be enough in every order of scheduling.",
+		t.line("If workloads are scheduled in input order, it takes %s. The table has what is proven to be enough in every order of scheduling.",
 			t.nodesText(p.ExpectedAdd))
 	}
 	if len(p.Add) > 0 && !p.Fewest {

@@ -43,14 +43,13 @@ func moves(w *result.Workload) bool {
 	return w.RemovedFrom != nil || slices.ContainsFunc(w.Clusters, changes)
 }
 
-// pendingOf sums a workload's pending pods in the expected run, and says whether another run may have more.
-func pendingOf(w *result.Workload) (pods int64, mayBeMore bool) {
-	mayBeMore = w.ElsewhereMaxPending > 0
+// pendingOf sums a workload's pending pods over the clusters that it lists: in the expected run, and at most in any.
+func pendingOf(w *result.Workload) (expected, most int64) {
 	for _, c := range w.Clusters {
-		pods += c.Pending
-		mayBeMore = mayBeMore || c.MaxPending > c.Pending
+		expected += c.Pending
+		most += c.MaxPending
 	}
-	return pods, mayBeMore
+	return expected, most
 }
 
 // predictionSummary is like "48 workloads on 8 clusters: 1 is refused by Karmada, 2 have pods pending."
@@ -134,14 +133,18 @@ func (t *textWriter) overviewRow(w *result.Workload) []string {
 	if w.CopiedWhole && len(w.Clusters) > 0 {
 		where = "a copy in " + clusterNames(w.Clusters)
 	}
-	pods, mayBeMore := pendingOf(w)
-	pending := numberOrBlank(pods)
-	if mayBeMore {
-		pending = number(pods) + " or more"
-	}
 	rank, problem := Attention(w)
 	if rank == varies {
 		problem += " (" + strings.Join(w.Varies, ", ") + ")"
 	}
-	return []string{w.String(), statusText(w), cmp.Or(where, "-"), pending, problem}
+	return []string{w.String(), statusText(w), cmp.Or(where, "-"), pendingText(w), problem}
+}
+
+// pendingText gives no upper bound where that is not known for the clusters together.
+func pendingText(w *result.Workload) string {
+	expected, most := pendingOf(w)
+	if w.ElsewhereMaxPending > 0 {
+		return number(expected) + ", maybe more"
+	}
+	return upToText(expected, most)
 }

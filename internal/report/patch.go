@@ -23,11 +23,15 @@ func (t *textWriter) patch(patch result.Patch) {
 	}
 	t.gap()
 	objects := t.someNames(patch.NotInDiff)
+	why := "A diff cannot show the edits of " + objects
 	if len(patch.NotInFiles) == len(patch.NotInDiff) {
-		t.line("No file can be patched for %s. As manifests, the whole change is:", objects)
-	} else {
-		t.line("A diff cannot show the edits of %s. As manifests, the whole change is:", objects)
+		why = "No file can be patched for " + objects
 	}
+	if t.cut >= half {
+		t.line("%s. -o manifests prints the whole change.", why)
+		return
+	}
+	t.line("%s. As manifests, the whole change is:", why)
 	t.excerpt(patch.Manifests, "manifests")
 }
 

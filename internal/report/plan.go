@@ -26,8 +26,10 @@ func Plan(out io.Writer, p *result.Plan, style Style) error {
 		t.assumptions(p.Assumptions)
 		if p.Verdict == result.Passed && len(p.Waves) > 1 {
 			t.next("plan", "-o", "script")
+		} else if next := afterCheck(p.Check); next[0] == "plan" {
+			t.next("capacity")
 		} else {
-			t.next(afterCheck(p.Check)...)
+			t.next(next...)
 		}
 	})
 }

@@ -50,6 +50,9 @@ func (f *Fleet) Pick(arguments []string) ([]*Workload, error) {
 	return f.workloadsThat(func(w *Workload) bool { return picked[w.Index] }), nil
 }
 
+// CountWithoutPods counts the workloads that make no pods.
+func (f *Fleet) CountWithoutPods() int { return len(f.workloadsThat((*Workload).MakesNoPods)) }
+
 func (f *Fleet) workloadsThat(test func(*Workload) bool) (found []*Workload) {
 	for _, w := range f.Workloads {
 		if test(w) {

@@ -33,6 +33,9 @@ type Finding struct {
 	Group string `json:"-"`
 }
 
+// TooManyRuns is the Group of the findings that bounds allow, and that no run was found for.
+const TooManyRuns = "too many runs"
+
 // Verdict is how a check ends.
 type Verdict string
 
