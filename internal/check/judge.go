@@ -121,6 +121,7 @@ func (j *judge) askInvariant(w *resolve.Workload, inv invariant) {
 	q := &witness.Query{
 		Workload: w,
 		Binding:  func(o *policy.Outcome) bool { return inv.violation(o).exceeds(old) },
+		Refusal:  inv.rule == finding.Unschedulable,
 	}
 	add := func() {
 		switch {

@@ -57,6 +57,9 @@ func (r Run) pack(c *clusterSubnet, packing Packing) {
 	toFill := int32(-1)
 	if packing == FillNode {
 		toFill = roomiestForEachSlot(c.cluster.Start.Nodes)
+		if node, pods, missing := r.podsToFill(c); missing == 0 {
+			r.placeOn(c, node, pods)
+		}
 	}
 	pods := slices.DeleteFunc(r.Pending(c.id), func(p resolve.PodCount) bool { return c.classOf(p.Pod).Rules != nil })
 	slices.SortStableFunc(pods, func(a, b resolve.PodCount) int {
@@ -73,6 +76,76 @@ func (r Run) pack(c *clusterSubnet, packing Packing) {
 		}
 	}
 	r.Settle(c.id)
+}
+
+// placeOn places pods that fit together on one node.
+func (r Run) placeOn(c *clusterSubnet, node nodeColour, pods resolve.PodCounts) {
+	for _, p := range pods {
+		change := c.changeNode(node, p.Pod, p.Count)
+		fire(r, c.place, podMove{p.Pod, p.Count, []nodeChange{change}})
+		node = change.to
+	}
+}
+
+// MissingToFillNode returns how many more small pods a graded cluster needs before FillNode leaves a node without a
+// slot, and how many slots that node had at the start.
+func (r Run) MissingToFillNode(cluster policy.ClusterID) (missing, slots int64) {
+	c := r.net.clusters[cluster]
+	if c.refresh == nil || len(c.cluster.Start.Nodes) == 0 {
+		return 1, 1 // no refresh can meet a full node
+	}
+	node, _, missing := r.podsToFill(c)
+	return missing, c.cluster.Start.Nodes[r.net.nodeValues.Value(node).Node].Free[resources.Pods]
+}
+
+// podsToFill picks the smallest pending pods for the node that FillNode fills, and counts the slots that they leave.
+// It keeps room in those for pods as small as the smallest.
+func (r Run) podsToFill(c *clusterSubnet) (colour nodeColour, chosen resolve.PodCounts, missing int64) {
+	toFill := roomiestForEachSlot(c.cluster.Start.Nodes)
+	for colour = range c.n.nodes[c.id].Tokens(r.tokens) {
+		if c.n.nodeValues.Value(colour).Node == toFill {
+			break
+		}
+	}
+	node := c.n.nodeValues.Value(colour)
+	type sizedPods struct {
+		resolve.PodCount
+		request resources.Vector
+		// size adds up the parts that one of them takes of each of the node's resources.
+		size float64
+	}
+	pending := r.Pending(c.id)
+	pods := make([]sizedPods, 0, len(pending))
+	for _, p := range pending {
+		class := c.classOf(p.Pod)
+		if class.Rules != nil || !c.cluster.Member.Eligible(class)[node.Node] {
+			continue
+		}
+		var size float64
+		for resource, amount := range class.Request {
+			size += float64(amount) / float64(max(1, node.Free[resource]))
+		}
+		pods = append(pods, sizedPods{p, class.Request, size})
+	}
+	slices.SortFunc(pods, func(a, b sizedPods) int { return cmp.Or(cmp.Compare(a.size, b.size), cmp.Compare(a.Pod, b.Pod)) })
+	missing = max(0, node.Free[resources.Pods])
+	if len(pods) == 0 {
+		return colour, nil, missing
+	}
+	smallest := pods[0].request
+	if node.Free.Fits(smallest) < missing {
+		return colour, nil, missing
+	}
+	spare := node.Free.Plus(smallest, -missing)
+	for _, p := range pods {
+		extra := p.request.Plus(smallest, -1)
+		if p.Count = min(p.Count, missing, spare.Fits(extra)); p.Count > 0 {
+			chosen = append(chosen, p.PodCount)
+			spare.Add(extra, -p.Count)
+			missing -= p.Count
+		}
+	}
+	return colour, chosen, missing
 }
 
 func roomiestForEachSlot(nodes []member.NodeInfo) int32 {

@@ -82,14 +82,17 @@ type regionFloor struct {
 
 func (b *boundsPass) floorOf(list []rangeCandidate, r *region) regionFloor {
 	floor := regionFloor{name: r.name, clusters: len(r.clusters)}
+	b.subset = b.subset[:0]
 	for i := range r.clusters {
 		c := findSlot(list, r.clusters[i].slot)
+		b.subset = append(b.subset, *c)
 		floor.low = max(floor.low, int64(c.low))
 		floor.start = max(floor.start, int64(c.start))
 		floor.totalLow += int64(c.low)
 		floor.totalStart += int64(c.start)
 		floor.dropToLackRoom += max(0, int64(c.start)-int64(b.Replicas)+1)
 	}
+	floor.low = max(floor.low, b.estimateKeptBy(b.subset, 1))
 	return floor
 }
 

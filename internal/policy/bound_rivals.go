@@ -46,10 +46,15 @@ func (b *boundsPass) unnamedRivalsOf(p *rangeParty) []rival {
 	b.subset = append(b.subset[:0], b.all...)
 	others := slices.DeleteFunc(b.subset, func(c rangeCandidate) bool { return c.slot == p.slot })
 	for n := 1; n < b.maxSelected; n++ {
-		kept := max(amountOfKey(b.nthRank(others, n, lowEstimate)), b.estimateKeptBy(others, n))
+		kept := b.keptByNth(others, n)
 		b.rivals = append(b.rivals, rival{kept, kept})
 	}
 	return b.rivals
+}
+
+// keptByNth returns an estimate that the nth roomiest of some clusters of one class is sure to have.
+func (b *boundsPass) keptByNth(list []rangeCandidate, n int) int64 {
+	return max(amountOfKey(b.nthRank(list, n, lowEstimate)), b.estimateKeptBy(list, n))
 }
 
 // oneRivalTakesAll reports whether, under Aggregated, some cluster ahead of p always covers the amount alone.

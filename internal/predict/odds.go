@@ -28,7 +28,7 @@ func (p *Prediction) OddsFor(ctx context.Context, request *OddsRequest) (*odds.O
 
 // Odds samples timed runs.
 func (p *Prediction) Odds(ctx context.Context, o odds.Options) (*odds.Odds, error) {
-	o.PlacingWork, _ = odds.PlacingWork(p.table, p.pods)
+	o.PlacingWork, _ = p.placingWork()
 	samples := odds.Sample(ctx, p.table, o)
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func (p *Prediction) WantsOdds(request *OddsRequest) bool {
 			return false
 		}
 	}
-	_, isAffordable := odds.PlacingWork(p.table, p.pods)
+	_, isAffordable := p.placingWork()
 	return isAffordable
 }
 

@@ -25,6 +25,7 @@ import (
 	"github.com/karmadapn/karmadapn/internal/model"
 	"github.com/karmadapn/karmadapn/internal/model/control"
 	"github.com/karmadapn/karmadapn/internal/predict/bounds"
+	"github.com/karmadapn/karmadapn/internal/predict/odds"
 	"github.com/karmadapn/karmadapn/internal/predict/podfit"
 	"github.com/karmadapn/karmadapn/internal/predict/search"
 	"github.com/karmadapn/karmadapn/internal/resolve"
@@ -109,6 +110,8 @@ type Prediction struct {
 	expected podfit.Expected
 
 	growth func() []resources.Vector
+	// placingWork is [odds.PlacingWork], worked out once.
+	placingWork func() (work int, isAffordable bool)
 	// reasons has, for each pendingKey, a function that finds the reason once.
 	reasons sync.Map
 	// runningRanges has a *runningRange for each workload that has been asked about.
@@ -163,6 +166,7 @@ func (in *Prepared) Predict(ctx context.Context, uncertainty []*UsageUncertainty
 		expected: expected,
 	}
 	p.growth = sync.OnceValue(p.sumGrowth)
+	p.placingWork = sync.OnceValues(func() (int, bool) { return odds.PlacingWork(p.table, p.pods) })
 	return p, ctx.Err()
 }
 

@@ -56,6 +56,8 @@ func (p *Prediction) EndingIn(ctx context.Context, bindings FinalBindings) *Pred
 		search:   p.search,
 		pods:     p.pods.WithExpected(ctx, expected),
 		expected: expected,
+
+		placingWork: p.placingWork,
 	}
 	other.growth = sync.OnceValue(other.sumGrowth)
 	return other

@@ -141,6 +141,9 @@ type Witness struct {
 	// Runs is the most random runs. A large fleet gets Work divided by its pairs to the power of WorkExponent, as each
 	// run there costs what a prediction does.
 	Runs, Work, WorkExponent float64
+	// PlainRunsPerRun turns those into the work that check may do, in runs that only schedule each workload. Refreshing,
+	// choosing an order and placing pods are charged besides.
+	PlainRunsPerRun float64
 	// CostOnceFailed is how many runs one counts for once some rule is known to be broken, as more only add detail.
 	CostOnceFailed int
 	// Markings limits the searches for an order of placing pods.
@@ -194,7 +197,8 @@ func For(markings int) Budget {
 			Runs:             3000,
 			Work:             2e7,
 			WorkExponent:     1.5,
-			CostOnceFailed:   8,
+			PlainRunsPerRun:  3,
+			CostOnceFailed:   12,
 			Markings:         markings / 8,
 			ShortenedFirings: 200,
 		},

@@ -13,7 +13,7 @@ import (
 )
 
 // contest is the workloads that compete for room under resource models, with all that stays the same while their
-// bounds are narrowed. Nothing in it changes.
+// bounds are narrowed. Nothing in it changes once Prove has returned.
 type contest struct {
 	fleet *resolve.Fleet
 	// largestNode is at least as large as any model node.
@@ -26,6 +26,10 @@ type contest struct {
 	readers []*reader
 	// sets has each reader's feasible clusters, once.
 	sets []clusterSet
+	// clusters is as modelledClusters returns it.
+	clusters []*modelledCluster
+	// podSizes has some of the CPU requests of the competitors' pods.
+	podSizes []float64
 	// work is what one round costs, in steps.
 	work int
 }
@@ -64,7 +68,8 @@ func newContest(deltas *usageDeltas, open []*resolve.Workload) *contest {
 	t := deltas.table
 	c := &contest{fleet: t.model.Fleet, largestNode: largestModelNode(t.model.Fleet)}
 	positions := c.addCompetitors(t)
-	clusters := c.modelledClusters(t)
+	c.clusters = c.modelledClusters(t)
+	c.podSizes = c.somePodSizes()
 	sets, lossesOf := map[string]int{}, map[string]*losses{}
 	var scratch estimateBounder
 	for _, w := range open {
@@ -76,7 +81,7 @@ func newContest(deltas *usageDeltas, open []*resolve.Workload) *contest {
 		demand := w.Spec.Demand
 		key := string(strconv.AppendBool(demand.Request.AppendKey(nil), demand.Stated))
 		if lossesOf[key] == nil {
-			lossesOf[key] = newLosses(c.fleet.Scheduler, clusters, demand, c.largestNode)
+			lossesOf[key] = newLosses(c.fleet.Scheduler, c.clusters, demand, c.largestNode)
 		}
 		ranges := scratch.ranges(deltas, w)
 		c.readers = append(c.readers, &reader{
@@ -104,6 +109,24 @@ func largestModelNode(fleet *resolve.Fleet) resources.Vector {
 		}
 	}
 	return largest
+}
+
+// mostPodSizes is how many sizes of pod are tried for the hardest premise about a full node.
+const mostPodSizes = 8
+
+func (c *contest) somePodSizes() (sizes []float64) {
+	var all []float64
+	for _, w := range c.competitors {
+		if cpu := w.size[resources.CPU]; cpu > 0 {
+			all = append(all, cpu)
+		}
+	}
+	slices.Sort(all)
+	all = slices.Compact(all)
+	for alike := range slices.Chunk(all, len(all)/mostPodSizes+1) {
+		sizes = append(sizes, alike[len(alike)-1])
+	}
+	return sizes
 }
 
 func (c *contest) noVolume() volume { return make(volume, len(c.largestNode)+1) }
@@ -168,6 +191,13 @@ func (c *contest) modelledClusters(t *Table) []*modelledCluster {
 type podRange struct {
 	least, extra []float64
 	spare        float64
+}
+
+func (c *contest) podRanges(t *Table) (pods []podRange) {
+	for _, w := range c.competitors {
+		pods = append(pods, t.podRange(w.Workload))
+	}
+	return pods
 }
 
 func (t *Table) podRange(w *resolve.Workload) podRange {

@@ -1,6 +1,7 @@
 package bounds
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -16,6 +17,8 @@ type dropBounder struct {
 	slots []int
 	// clusters is by slot.
 	clusters []clusterDrop
+	// fullNodes has what it takes, beyond the pods that are sure to come, to stop Karmada's count in each cluster.
+	fullNodes []lossStep
 }
 
 // clusterDrop follows one cluster through the steps of its losses.
@@ -48,13 +51,24 @@ func (s *supply) volumeIn(r *reader, slot, measure int) (least, extra float64) {
 	return s.least[cluster][measure] - size*pods.least[slot], s.extra[cluster][measure] - size*ownExtra
 }
 
-// ranges returns a result that is valid until the next call. extra is as othersExtra returns it, or less.
-func (b *dropBounder) ranges(s *supply, r *reader, extra volume) policy.EstimateRanges {
+// otherLimit returns the least that anything but the models can make of an estimate, once a cluster has so many more
+// pods. The first summary may be read, and the free pod slots cap every estimate.
+func (s *supply) otherLimit(r *reader, slot int, pods float64) int64 {
+	summary := s.fleet.Clusters[r.FeasibleClusters[slot]].View.Summary
+	return min(int64(r.first[slot]), summary.Free[resources.Pods]-roundedDown(pods))
+}
+
+func (b *dropBounder) reset(s *supply, r *reader) {
 	b.slots = append(b.slots[:0], make([]int, len(s.fleet.Clusters))...)
 	b.clusters = append(b.clusters[:0], make([]clusterDrop, len(r.FeasibleClusters))...)
 	for slot, cluster := range r.FeasibleClusters {
 		b.slots[cluster] = slot + 1
 	}
+}
+
+// ranges returns a result that is valid until the next call. extra is as othersExtra returns it, or less.
+func (b *dropBounder) ranges(s *supply, r *reader, extra volume) policy.EstimateRanges {
+	b.reset(s, r)
 	var drop float64
 	for measure := range r.losses.steps {
 		drop += b.spend(s, r, measure, max(0, extra[measure]))
@@ -62,27 +76,64 @@ func (b *dropBounder) ranges(s *supply, r *reader, extra volume) policy.Estimate
 	b.result = policy.EstimateRanges{
 		Low: b.result.Low[:0], High: r.high, Start: b.result.Start[:0], Closely: b.result.Closely[:0],
 	}
+	b.fullNodes = b.fullNodes[:0]
+	var bySlots float64
 	for slot, id := range r.FeasibleClusters {
 		low, start := r.low[slot], r.low[slot]
 		if fits := r.losses.fits[id]; fits != notCovered {
-			// The first summary may be read, and its free pod slots cap every estimate.
-			summary, lost := s.fleet.Clusters[id].View.Summary, b.clusters[slot]
+			lost := b.clusters[slot]
 			least, more := s.volumeIn(r, slot, resources.Pods)
-			limit := min(int64(r.first[slot]), summary.Free[resources.Pods]-roundedDown(least+more))
-			low = max(low, policy.ClampEstimate(min(limit, fits-roundedDown(lost.byMost))))
-			start = max(low, policy.ClampEstimate(min(limit, fits-roundedDown(lost.byLeast))))
+			if !s.crowded[id] {
+				more = min(more, max(0, extra[resources.Pods]))
+			}
+			lowest := s.otherLimit(r, slot, least+more)
+			mayBeFilled := s.clusters[id].canBeFilled() && roundedDown(least+more) >= s.clusters[id].toFill
+			if !mayBeFilled {
+				low = max(low, policy.ClampEstimate(min(lowest, fits-roundedDown(lost.byMost))))
+			}
+			start = max(low, policy.ClampEstimate(min(s.otherLimit(r, slot, least), fits-roundedDown(lost.byLeast))))
 			if s.crowded[id] {
 				start = low
 			} else if start > low {
 				drop += max(0, lost.byLeast-float64(roundedDown(lost.byLeast)))
+				bySlots += float64(max(0, int64(start)-lowest))
+			}
+			if mayBeFilled && start > low {
+				cost := max(negligible, float64(s.clusters[id].toFill)-least)
+				b.fullNodes = append(b.fullNodes, lossStep{cluster: id, cost: cost, loss: float64(start - low)})
 			}
 		}
 		b.result.Low = append(b.result.Low, low)
 		b.result.Start = append(b.result.Start, start)
 		b.result.Closely = append(b.result.Closely, s.crowded[id] || len(r.FeasibleClusters) <= mostSlotsLookedAtClosely)
 	}
-	b.result.MaxTotalDrop = roundedDown(drop)
+	// Where the free pod slots cap an estimate, each extra pod takes one off it.
+	pods := max(0, extra[resources.Pods])
+	b.result.MaxTotalDrop = roundedDown(drop + min(bySlots, pods) + mostLostToFullNodes(b.fullNodes, pods))
 	return b.result
+}
+
+// mostLostToFullNodes bounds the losses that some pods can pay for, where each is paid in full or not at all. They are no
+// more than the steepest give if a part may be paid, nor than so many of the largest as there are of the cheapest.
+func mostLostToFullNodes(steps []lossStep, pods float64) float64 {
+	var byParts, byCount float64
+	sortSteepestFirst(steps)
+	const margin = 1e-3 // for errors of floating point, and for the costs that are negligible
+	left := pods + margin
+	for i := range steps {
+		byParts += steps[i].loss * steps[i].partPaidBy(left)
+		left -= steps[i].cost
+	}
+	slices.SortFunc(steps, func(a, b lossStep) int { return cmp.Compare(a.cost, b.cost) })
+	count := 0
+	for left = pods + margin; count < len(steps) && steps[count].cost <= left; count++ {
+		left -= steps[count].cost
+	}
+	slices.SortFunc(steps, func(a, b lossStep) int { return cmp.Compare(b.loss, a.loss) })
+	for _, step := range steps[:count] {
+		byCount += step.loss
+	}
+	return min(byParts, byCount)
 }
 
 // roundedDown allows for errors of floating point.

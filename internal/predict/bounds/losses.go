@@ -59,9 +59,17 @@ type modelledCluster struct {
 	// nodes is set where real nodes are graded. toFill is the fewest pods that take all slots of one, or Unlimited.
 	nodes  []gradedNode
 	toFill int64
+	// fillable has the nodes whose slots the pods may all take.
+	fillable []fillableNode
 	// pods has what a summary counts for each kind of pod that can come.
 	pods []resources.Vector
 }
+
+// fillableNode is the pods that leave a node without a slot, and the most CPU that they can request together.
+type fillableNode struct{ slots, cpu int64 }
+
+// canBeFilled reports whether new pods can take the last slot of a node, in a cluster where every node has one.
+func (m *modelledCluster) canBeFilled() bool { return m.toFill > 0 && m.toFill < resources.Unlimited }
 
 // newModelledCluster takes the most pods that can come to a cluster.
 func newModelledCluster(c *resolve.Cluster, batches []member.Batch, space *resources.Space) *modelledCluster {
@@ -82,8 +90,9 @@ func newModelledCluster(c *resolve.Cluster, batches []member.Batch, space *resou
 		if c.CanShrink() {
 			room = c.Member.Nodes[i].Allocatable
 		}
-		if slots := node.Free[resources.Pods]; slots <= 0 || slots < m.toFill && arrivals.CanTakeSlots(slots, room) {
-			m.toFill = max(0, slots)
+		if slots := node.Free[resources.Pods]; slots <= 0 || arrivals.CanTakeSlots(slots, room) {
+			m.toFill = min(m.toFill, max(0, slots))
+			m.fillable = append(m.fillable, fillableNode{slots, max(0, room[resources.CPU])})
 		}
 	}
 	return m
@@ -128,18 +137,28 @@ func newLosses(
 		}
 	}
 	for _, steps := range l.steps {
-		slices.SortStableFunc(steps, func(a, b lossStep) int { return cmp.Compare(b.loss/b.cost, a.loss/a.cost) })
+		sortSteepestFirst(steps)
 	}
 	return l
 }
 
-// addGraded adds a cluster whose real nodes are graded. A node loses replicas only as it falls below a grade, and all
-// nodes can be lost once one has no pod slot, since that stops Karmada's count.
-func (l *losses) addGraded(c *modelledCluster, demand policy.Demand) {
+func sortSteepestFirst(steps []lossStep) {
+	slices.SortStableFunc(steps, func(a, b lossStep) int { return cmp.Compare(b.loss/b.cost, a.loss/a.cost) })
+}
+
+// replicasByGrade returns the replicas that Karmada counts on a node of each grade. An overfull node has none.
+func replicasByGrade(models *policy.Models, demand policy.Demand) map[int]int64 {
 	fitsIn := map[int]int64{}
-	for grade, floor := range c.View.Models.Floors {
+	for grade, floor := range models.Floors {
 		fitsIn[grade] = min(floor.Fits(demand.Request), math.MaxInt32)
 	}
+	return fitsIn
+}
+
+// addGraded adds a cluster whose real nodes are graded. A node loses replicas only as it falls below a grade.
+// The steps leave out that all nodes can be lost once one has no pod slot, which stops Karmada's count.
+func (l *losses) addGraded(c *modelledCluster, demand policy.Demand) {
+	fitsIn := replicasByGrade(c.View.Models, demand)
 	var fits int64
 	for _, node := range c.nodes {
 		fits += fitsIn[node.grade]
@@ -155,9 +174,6 @@ func (l *losses) addGraded(c *modelledCluster, demand policy.Demand) {
 	}
 	if c.toFill == 0 {
 		l.fits[c.ID] = notCovered
-	} else if c.toFill < resources.Unlimited {
-		pods := float64(c.toFill)
-		l.steps[resources.Pods] = append(l.steps[resources.Pods], lossStep{c.ID, pods, float64(fits), pods})
 	}
 }
 

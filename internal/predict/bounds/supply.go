@@ -12,6 +12,8 @@ type premise struct {
 	clusters clusterSet
 	weigh    func(*member.PodClass) float64
 	least    float64
+	// together has, by competitor, the most replicas that those runs give the clusters together. It may be nil.
+	together []int32
 }
 
 // supply is the pods that can go to each cluster, and to each reader's clusters together, by the bounds of one round.
@@ -34,20 +36,18 @@ type supply struct {
 
 // newSupply takes a premise that may be nil. If the excess is negative then no run meets it, and the rest is unset.
 func (c *contest) newSupply(t *Table, p *premise) *supply {
-	count := len(c.competitors)
-	s := &supply{contest: c, crowded: newClusterSet(c.fleet)}
-	s.weights, s.inCrowded = make([]float64, count), make([]float64, count)
-	for _, w := range c.competitors {
-		s.pods = append(s.pods, t.podRange(w.Workload))
-	}
+	s := c.emptySupply(c.podRanges(t))
 	if p != nil {
-		s.reserve(p)
+		s.crowded, s.excess = p.clusters, s.reserve(p)*roundingMargin-p.least
 	}
 	if s.excess < 0 {
 		return s
 	}
+	if p != nil {
+		s.orderByPrice()
+	}
 	s.addClusters()
-	reach := make([]float64, count)
+	reach := make([]float64, len(c.competitors))
 	for _, set := range c.sets {
 		for i, w := range c.competitors {
 			reach[i] = s.pods[i].extraIn(w.Workload, set, s.crowded)
@@ -57,8 +57,14 @@ func (c *contest) newSupply(t *Table, p *premise) *supply {
 	return s
 }
 
-func (s *supply) reserve(p *premise) {
-	var most float64
+func (c *contest) emptySupply(pods []podRange) *supply {
+	s := &supply{contest: c, crowded: newClusterSet(c.fleet), pods: pods}
+	s.weights, s.inCrowded = make([]float64, len(pods)), make([]float64, len(pods))
+	return s
+}
+
+// reserve has each competitor give a premise's clusters its most, and returns what all their pods then weigh.
+func (s *supply) reserve(p *premise) (most float64) {
 	for id, batches := range s.fixed {
 		for _, b := range batches {
 			if p.clusters[id] {
@@ -66,7 +72,7 @@ func (s *supply) reserve(p *premise) {
 			}
 		}
 	}
-	none := s.crowded
+	none := newClusterSet(s.fleet)
 	for i, w := range s.competitors {
 		var least float64
 		for slot, cluster := range w.FeasibleClusters {
@@ -76,9 +82,15 @@ func (s *supply) reserve(p *premise) {
 			}
 		}
 		s.inCrowded[i] = s.pods[i].extraIn(w.Workload, p.clusters, none)
+		if p.together != nil {
+			s.inCrowded[i] = min(s.inCrowded[i], max(0, float64(p.together[i])-least))
+		}
 		most += s.weights[i] * (least + s.inCrowded[i])
 	}
-	s.crowded, s.excess = p.clusters, most*roundingMargin-p.least
+	return most
+}
+
+func (s *supply) orderByPrice() {
 	for measure := range s.noVolume() {
 		var order []int
 		for i, w := range s.competitors {

@@ -88,6 +88,9 @@ func (t *Table) WithExplored(found map[*resolve.Workload][]*policy.Outcome) *Tab
 	return refined
 }
 
+// clone returns a table whose bounds can be replaced without a change to this one.
+func (t *Table) clone() *Table { return &Table{model: t.model, possible: slices.Clone(t.possible)} }
+
 // Uncertainty returns nil for a cluster whose use is just as the state says.
 func (t *Table) Uncertainty(cluster policy.ClusterID) *UsageUncertainty {
 	if t.uncertainty == nil {

@@ -3,6 +3,7 @@ package bounds
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/common/parallel"
@@ -26,9 +27,9 @@ func (p *prover) tighten(ctx context.Context, open []*resolve.Workload) {
 	c := newContest(deltas, open)
 	t.contest = c
 	rounds := limits.TighteningSteps / c.work
-	for changed := true; changed && rounds > 0 && ctx.Err() == nil; rounds-- {
-		changed = c.narrow(ctx, t, c.newSupply(t, nil))
-	}
+	c.narrowFully(ctx, t, &rounds)
+	c.ruleOutFullNodes(ctx, t, &rounds)
+	c.ruleOutShortages(ctx, t, &rounds)
 	c.ruleOutRefusals(ctx, t, &rounds)
 	for _, w := range open {
 		if len(t.SensitiveTo(w)) == 0 {
@@ -50,12 +51,25 @@ func worthTightening(fleet *resolve.Fleet, open []*resolve.Workload) (byModels b
 	return byModels && steps <= limits.TighteningSteps/limits.MinTighteningRounds
 }
 
+// narrowFully narrows until nothing changes. It counts down the rounds that it takes.
+func (c *contest) narrowFully(ctx context.Context, t *Table, rounds *int) {
+	for changed := true; changed && *rounds > 0 && ctx.Err() == nil; *rounds-- {
+		changed = c.narrow(ctx, t, c.newSupply(t, nil), nil)
+	}
+}
+
 // narrow bounds each reader once against a supply, and reports whether that changes any range or status.
-func (c *contest) narrow(ctx context.Context, t *Table, s *supply) bool {
+func (c *contest) narrow(ctx context.Context, t *Table, s *supply, p *premise) bool {
 	changed := make([]bool, len(c.readers))
 	parallel.With(ctx, len(c.readers), func(scratch *dropBounder, i int) {
-		if r := c.readers[i]; len(t.SensitiveTo(r.Workload)) > 0 {
-			changed[i] = t.narrowTo(r.Workload, r.Unit.Bound(scratch.ranges(s, r, s.othersExtra(r)), r.Ties))
+		r := c.readers[i]
+		if len(t.SensitiveTo(r.Workload)) == 0 {
+			return
+		}
+		ranges := scratch.ranges(s, r, s.othersExtra(r))
+		changed[i] = t.narrowTo(r.Workload, r.Unit.Bound(ranges, r.Ties))
+		if p != nil && s.inCrowded[r.competitor] > 0 && r.Works.FollowShares() {
+			p.together[r.competitor] = min(p.together[r.competitor], r.Unit.MostTogether(ranges, p.clusters))
 		}
 	})
 	return slices.Contains(changed, true)
@@ -76,11 +90,12 @@ const leastProgress = 0.02
 // suppose returns bounds that hold in the runs that meet a premise, or nil if it finds that there is none.
 // It counts down the rounds that it takes.
 func (c *contest) suppose(ctx context.Context, proven *Table, p *premise, rounds *int) *Table {
-	t := &Table{model: proven.model, possible: slices.Clone(proven.possible)}
+	t := proven.clone()
+	p.together = slices.Repeat([]int32{math.MaxInt32}, len(c.competitors))
 	s := c.newSupply(t, p)
 	for progress := true; progress && s.excess >= 0 && *rounds > 0; *rounds-- {
 		before := s.excess
-		c.narrow(ctx, t, s)
+		c.narrow(ctx, t, s, p)
 		s = c.newSupply(t, p)
 		progress = s.excess < before*(1-leastProgress)
 	}

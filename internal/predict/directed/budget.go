@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/karmadapn/karmadapn/internal/common/budget"
+	"github.com/karmadapn/karmadapn/internal/predict/podfit"
 	"github.com/karmadapn/karmadapn/internal/resolve"
 )
 
@@ -16,15 +17,29 @@ const (
 
 // RunsWithin returns how many runs of some workloads a budget allows.
 func RunsWithin(limits budget.Witness, fleet *resolve.Fleet, movers []*resolve.Workload) int {
+	return int(min(limits.Runs, limits.Work/math.Pow(float64(PairsInRun(fleet, movers)), limits.WorkExponent)))
+}
+
+func pairsOf(w *resolve.Workload) int { return pairsPerWorkload + len(w.FeasibleClusters) }
+
+// PairsInRun is the work of a plain run, which schedules each workload and grades each node once.
+func PairsInRun(fleet *resolve.Fleet, movers []*resolve.Workload) int {
 	pairs := 1
 	for _, w := range movers {
-		pairs += pairsPerWorkload + len(w.FeasibleClusters)
+		pairs += pairsOf(w)
 	}
-	nodes := 0
 	for _, c := range fleet.Clusters {
 		if c.Graded() {
-			nodes += pairsPerNode * len(c.Start.Nodes)
+			pairs += pairsPerNode * len(c.Start.Nodes)
 		}
 	}
-	return int(min(limits.Runs, limits.Work/math.Pow(float64(pairs+nodes), limits.WorkExponent)))
+	return pairs
+}
+
+// refreshWork is the work of a refresh that sees the pods of so many workloads.
+func refreshWork(c *resolve.Cluster, workloads int) int {
+	if !c.Graded() {
+		return workloads
+	}
+	return workloads * podfit.PlacingWork(c, nil)
 }

@@ -24,8 +24,8 @@ const (
 	defaultWork = 3_000_000
 	// clustersPerWorkload is what scheduling a workload costs besides its clusters, counted in clusters.
 	clustersPerWorkload = 4
-	// Placing a workload's pods costs as much as one more cluster for so many nodes, beyond the first few.
-	nodesPerCluster, fewNodes = 4, 16
+	// defaultWork allows for placing pods on fewNodes, which costs freePlacingWork.
+	fewNodes, freePlacingWork = 16, 7
 )
 
 // defaultRuns are the numbers of runs to choose from, by the size of the input.
@@ -64,17 +64,30 @@ func (o Options) runsFor(workloads []*resolve.Workload) int {
 
 // PlacingWork returns what it costs to put one run's pods on nodes, and whether the fewest default runs can afford that.
 func PlacingWork(table *bounds.Table, pods *podfit.Result) (work int, isAffordable bool) {
-	for _, c := range table.Model().Fleet.Clusters {
-		if len(c.Start.Nodes) <= fewNodes || !pods.MayLeaveAnyPending(c) {
-			continue
+	clusters := table.Model().Fleet.Clusters
+	isCrowded := make([]bool, len(clusters))
+	for id, c := range clusters {
+		isCrowded[id] = pods.MayLeaveAnyPending(c)
+	}
+	var onManyNodes, onFewNodes, forGrades int
+	for _, w := range table.Movers() {
+		for _, id := range w.FeasibleClusters {
+			switch c := clusters[id]; {
+			case !isCrowded[id]:
+			case len(c.Start.Nodes) > fewNodes:
+				onManyNodes += podfit.PlacingWork(c, w.Works.For(id).Class) - freePlacingWork
+			default:
+				onFewNodes++
+			}
 		}
-		for _, w := range table.Movers() {
-			if _, feasible := w.Slot(c.ID); feasible {
-				work += (len(c.Start.Nodes) - fewNodes) / nodesPerCluster
+		for _, target := range w.InitialOutcomes[0].Targets {
+			if c := clusters[target.Cluster]; c.Graded() {
+				forGrades += podfit.PlacingWork(c, nil)
 			}
 		}
 	}
-	return work, work*slices.Min(defaultRuns) <= defaultWork
+	// About half of the pods come before some refresh, which grades their nodes.
+	return onManyNodes + onFewNodes + forGrades/2, onManyNodes*slices.Min(defaultRuns) <= defaultWork
 }
 
 // applyTimeFor returns the time from the first workload to the last.

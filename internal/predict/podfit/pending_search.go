@@ -19,6 +19,8 @@ type PendingSearch struct {
 	markings int
 	// steps is how many more nodes and pods may be looked at to follow preemption.
 	steps int
+	// work is what it has done since the last call of TakeWork.
+	work int
 	// known has the findings for the loads of the current run, by the cluster of a preemptionView.
 	known map[*resolve.Cluster]*pendingWitness
 	// placed has the same loads as they stand before any pod is preempted.
@@ -34,6 +36,8 @@ type pendingWitness struct {
 	why          map[*member.PodClass]string
 	placedLast   map[*member.PodClass]bool
 	explored     bool
+	// work is what it costs to place the load once.
+	work int
 }
 
 // NewPendingSearch returns a search that explores at most so many markings in all.
@@ -45,6 +49,13 @@ func (r *Result) NewPendingSearch(markings int) *PendingSearch {
 func (s *PendingSearch) Forget() {
 	s.known = map[*resolve.Cluster]*pendingWitness{}
 	s.placed = map[*resolve.Cluster][]placedLoad{}
+}
+
+// TakeWork returns the work since the last call, in the unit of [PlacingWork].
+func (s *PendingSearch) TakeWork() int {
+	work := s.work
+	s.work = 0
+	return work
 }
 
 // LeftPending is some of a workload's pods that one order of placing leaves pending.
@@ -122,6 +133,9 @@ func (s *PendingSearch) leaveWithoutRoom(
 	return pending, why
 }
 
+// boundsPerPlacing is how many times a load can be bounded, or a marking explored, for the work of placing it.
+const boundsPerPlacing = 2
+
 func (s *PendingSearch) witnessFor(view *preemptionView, load resolve.Load) *pendingWitness {
 	if s.known[view.cluster] == nil {
 		placed := s.solver.withoutVictims(view, bounds.LoadBound{Load: load})
@@ -132,12 +146,15 @@ func (s *PendingSearch) witnessFor(view *preemptionView, load resolve.Load) *pen
 			shown:      Unschedulable{},
 			why:        map[*member.PodClass]string{},
 			placedLast: map[*member.PodClass]bool{},
+			work:       s.solver.placingAll(view.cluster, placed.Load),
 		}
+		s.work += s.known[view.cluster].work / boundsPerPlacing
 	}
 	return s.known[view.cluster]
 }
 
 // placeLast places the other pods first: from the largest and, if that is not the worst, from the smallest.
+// If neither leaves any pending, it tries the nodes that leave the most room unused.
 func (s *PendingSearch) placeLast(witness *pendingWitness, last *member.PodClass) {
 	witness.placedLast[last] = true
 	c, fleet := witness.cluster, s.solver.fleet
@@ -150,9 +167,19 @@ func (s *PendingSearch) placeLast(witness *pendingWitness, last *member.PodClass
 			return cmp.Or(order.FalseFirst(x == last, y == last), direction*slices.Compare(x.Request, y.Request))
 		})
 		s.note(witness, run.Marking)
+		s.work += witness.work
 		if witness.shown[last] == witness.bound[last] {
 			return
 		}
+	}
+	if witness.shown[last] == 0 && len(c.Start.Nodes) > 1 {
+		run := placement.NewRun()
+		run.BlockNodes(c.ID, last)
+		run.SettleInOrder(c.ID, func(a, b resolve.PodID) int {
+			return order.FalseFirst(fleet.ClassOf(c, a) == last, fleet.ClassOf(c, b) == last)
+		})
+		s.note(witness, run.Marking)
+		s.work += witness.work
 	}
 }
 
@@ -164,6 +191,7 @@ func (s *PendingSearch) explore(ctx context.Context, witness *pendingWitness) {
 		return
 	}
 	s.markings -= graph.Markings()
+	s.work += graph.Markings() * witness.work / boundsPerPlacing
 	for _, final := range graph.Final() {
 		s.note(witness, graph.Marking(final))
 	}

@@ -3,6 +3,7 @@ package witness
 import (
 	"cmp"
 	"context"
+	"math/bits"
 	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/common/resources"
@@ -12,67 +13,152 @@ import (
 	"github.com/karmadapn/karmadapn/internal/resolve"
 )
 
-// promisingFullness is how near a directed run must come to its goal for runs like it to be tried.
-const promisingFullness = 0.7
+// These were fitted to random batches of new workloads.
+const (
+	// promisingFullness is how near a directed run must come to its goal for runs like it to be tried.
+	promisingFullness = 0.55
+	// missesBeforeGivingUp is how many goals of one kind may fall short of that before the less likely ones are skipped.
+	missesBeforeGivingUp = 3
+	// finalists is how many of the nearest runs are varied at first. Each round drops the worse half.
+	finalists = 4
+	// triesPerWorkload, times the length of a run's order, is how many variations in a row may bring it no nearer.
+	triesPerWorkload = 12
+	// byScorePart is the part of the work for kube-scheduler's way of placing pods, where there are others.
+	// firstRunsPart is the part of each way's work for the first run at each goal.
+	byScorePart, firstRunsPart = 0.15, 0.4
+	// A run's order is chosen in the hope that the other clusters' estimates fall by these parts.
+	usualHope, lowHope, highHope = 0.6, 0.3, 0.9
+)
 
-// tryDirectedRuns aims at each open query with each way of placing pods, and then varies the run that came nearest.
-func (s *counterexampleSearch) tryDirectedRuns(ctx context.Context, keep int) {
+// directedSearch is the part of a search that fires directed runs.
+type directedSearch struct {
+	*counterexampleSearch
+	runner *directed.Runner
+}
+
+// tryDirectedRuns aims at the open queries with kube-scheduler's way of placing pods, and then with the others.
+func (s *counterexampleSearch) tryDirectedRuns(ctx context.Context, keep float64) {
 	if !s.mayRun(ctx, keep) {
 		return
 	}
-	runner := directed.NewRunner(s.stages.Bounds, s.movers)
-	packings := runner.Packings()
-	for i, packing := range packings {
-		// An unlikely way of placing pods is only for showing that some rule can be broken at all.
-		if s.failed && packing != model.ByScore {
-			return
-		}
-		runs := (s.runsLeft - keep) / (len(packings) - i)
-		left := s.runsLeft - runs
-		best := s.tryGoals(ctx, runner, packing, left+runs/3)
-		for best != nil && best.Fullness >= promisingFullness && !s.failed && s.mayRun(ctx, left) {
-			if run := s.tryPlan(ctx, runner, best.Plan.Varied(s.random)); run.Fullness >= best.Fullness {
-				best = run
+	d := directedSearch{s, directed.NewRunner(s.stages.Bounds, s.movers)}
+	packings := d.runner.Packings()
+	if len(packings) == 1 {
+		d.tryPackings(ctx, packings, keep)
+		return
+	}
+	d.tryPackings(ctx, packings[:1], s.keepingAllBut(byScorePart, keep))
+	// An unlikely way of placing pods is only for showing that some rule can be broken at all.
+	if !s.failed {
+		d.tryPackings(ctx, packings[1:], keep)
+	}
+}
+
+// keepingAllBut returns the work to keep, so that one step spends only a part of what is left above keep.
+func (s *counterexampleSearch) keepingAllBut(part, keep float64) float64 {
+	return s.runsLeft - part*(s.runsLeft-keep)
+}
+
+// tryPackings fires runs at each goal, and then varies those that came nearest.
+func (d directedSearch) tryPackings(ctx context.Context, packings []model.Packing, keep float64) {
+	nearest := d.tryGoals(ctx, packings, d.keepingAllBut(firstRunsPart, keep))
+	for count := finalists; count > 0 && !d.failed; count /= 2 {
+		slices.SortStableFunc(nearest, func(a, b *directed.Run) int { return cmp.Compare(b.Fullness, a.Fullness) })
+		nearest = nearest[:min(count, len(nearest))]
+		roundsLeft := bits.Len(uint(count))
+		for i := range nearest {
+			left := d.keepingAllBut(1/float64(roundsLeft*len(nearest)-i), keep)
+			if count == finalists {
+				nearest[i] = d.tryOtherHopes(ctx, nearest[i], left)
 			}
+			nearest[i] = d.vary(ctx, nearest[i], left)
 		}
 	}
 }
 
-// tryGoals fires one run for each goal, and returns the one that came nearest.
-func (s *counterexampleSearch) tryGoals(
-	ctx context.Context, runner *directed.Runner, packing model.Packing, keep int,
-) (best *directed.Run) {
-	for _, goal := range s.goals() {
-		if !s.mayRun(ctx, keep) {
-			break
+// tryGoals returns the nearest run for each goal that looks promising.
+func (d directedSearch) tryGoals(ctx context.Context, packings []model.Packing, keep float64) (nearest []*directed.Run) {
+	var clusterMisses, bindingMisses int
+	for _, goal := range d.goals() {
+		misses, useful := &clusterMisses, packings
+		if goal.Last != nil {
+			// The last packing lowers estimates most.
+			misses, useful = &bindingMisses, packings[len(packings)-1:]
 		}
-		if len(s.queriesFor(goal)) == 0 {
-			continue
+		var best *directed.Run
+		for _, packing := range useful {
+			if *misses < missesBeforeGivingUp && d.mayRun(ctx, keep) && len(d.queriesFor(goal)) > 0 {
+				best = d.tryPlan(ctx, directed.Plan{Goal: goal, Packing: packing, Hope: usualHope}, best)
+			}
 		}
-		plan := directed.Plan{Goal: goal, Packing: packing}
-		if goal.Last != nil && len(goal.Crowded) == len(s.fleet.Clusters) {
-			// All pods come here anyway, and fresh summaries keep them from the clusters that are full already.
-			plan.StaleFor = make([]float64, len(goal.Crowded))
+		switch {
+		case best == nil:
+		case best.Fullness >= promisingFullness:
+			nearest = append(nearest, best)
+		case d.needsFullClusters(goal):
+			*misses++
 		}
-		run := s.tryPlan(ctx, runner, plan)
-		if best == nil || run.Fullness > best.Fullness {
-			best = run
+	}
+	return nearest
+}
+
+// needsFullClusters reports whether a goal's runs can answer a query only by leaving its clusters without room.
+// A rule about where replicas go, or about pods that keep each other off nodes, can break long before that.
+func (d directedSearch) needsFullClusters(goal directed.Goal) bool {
+	return !slices.ContainsFunc(d.queriesFor(goal), func(q *openQuery) bool {
+		if q.Binding != nil || q.Use != nil {
+			return !q.Refusal
+		}
+		class := q.Workload.Works.For(q.Cluster.ID).Class
+		return class == nil || class.Rules != nil
+	})
+}
+
+// tryOtherHopes chooses a run's order again, also with the other clusters refreshing only once they have no room.
+func (d directedSearch) tryOtherHopes(ctx context.Context, best *directed.Run, keep float64) *directed.Run {
+	stale := [][]float64{nil}
+	if best.Plan.Packing == model.FillNode {
+		stale = append(stale, slices.Repeat([]float64{1}, len(d.fleet.Clusters)))
+	}
+	for _, hope := range []float64{highHope, lowHope} {
+		for _, staleFor := range stale {
+			if !d.failed && d.mayRun(ctx, keep) {
+				plan := directed.Plan{Goal: best.Plan.Goal, Packing: best.Plan.Packing, Hope: hope, StaleFor: staleFor}
+				best = d.tryPlan(ctx, plan, best)
+			}
 		}
 	}
 	return best
 }
 
-func (s *counterexampleSearch) tryPlan(ctx context.Context, runner *directed.Runner, plan directed.Plan) *directed.Run {
-	run := runner.Fire(plan)
-	result := s.resultOf(run.Firings)
+// vary tries runs that differ a little from the nearest so far, until they no longer come nearer.
+func (d directedSearch) vary(ctx context.Context, best *directed.Run, keep float64) *directed.Run {
+	patience := triesPerWorkload * (len(best.Plan.Order) + 1)
+	for tries := 0; tries < patience && !d.failed && d.mayRun(ctx, keep); tries++ {
+		before := best.Fullness
+		best = d.tryPlan(ctx, best.Plan.Varied(d.random), best)
+		if best.Fullness > before {
+			tries = 0
+		}
+	}
+	return best
+}
+
+// tryPlan fires a run, and returns it unless best, which may be nil, came nearer.
+func (d directedSearch) tryPlan(ctx context.Context, plan directed.Plan, best *directed.Run) *directed.Run {
+	run := d.runner.Fire(plan)
+	result := d.resultOf(run.Firings)
 	var loads []*resolve.Load
 	if plan.Last == nil {
-		loads = s.fleet.Loads(s.movers, result.bindings, plan.Crowded)
+		loads = d.fleet.Loads(d.movers, result.bindings, plan.Crowded)
 	}
-	s.answer(ctx, s.queriesFor(plan.Goal), result, loads)
-	s.countRun()
+	d.answer(ctx, d.queriesFor(plan.Goal), result, loads)
+	d.charge(run.Work)
 	if plan.Last != nil && run.Fullness > 1 {
 		run.Fullness = 0 // the crowded clusters are full, and that is not what it takes
+	}
+	if best != nil && best.Fullness > run.Fullness {
+		return best
 	}
 	return run
 }
@@ -125,7 +211,8 @@ func (s *counterexampleSearch) bindingGoals() []directed.Goal {
 	var goals, repeats []directed.Goal
 	for _, w := range s.workloadsAskedAbout() {
 		sets := [][]policy.ClusterID{w.FeasibleClusters}
-		if targets := w.InitialOutcomes[0].Targets; w.Unit.MostTargets() < len(w.FeasibleClusters) && targets != nil {
+		targets := w.InitialOutcomes[0].Targets
+		if w.Unit.MostTargets() < len(w.FeasibleClusters) && targets != nil && !s.movesOnWhenCrowded(w) {
 			var picked []policy.ClusterID
 			for _, t := range targets {
 				picked = append(picked, t.Cluster)
@@ -142,6 +229,13 @@ func (s *counterexampleSearch) bindingGoals() []directed.Goal {
 		}
 	}
 	return append(goals, repeats...)
+}
+
+// movesOnWhenCrowded is true of a new workload that is asked only about a refusal. If the clusters that it picks at first
+// are full, it picks others.
+func (s *counterexampleSearch) movesOnWhenCrowded(w *resolve.Workload) bool {
+	asksMore := func(q *openQuery) bool { return q.Workload == w && q.Binding != nil && !q.Refusal }
+	return len(w.Spec.Targets) == 0 && !slices.ContainsFunc(s.open, asksMore)
 }
 
 func (s *counterexampleSearch) workloadsAskedAbout() (workloads []*resolve.Workload) {

@@ -92,7 +92,7 @@ func (s *counterexampleSearch) randomRun(q Query) runResult {
 	r := &recorder{run: s.net().NewRun()}
 	for _, w := range workloads {
 		// In every other run, the workload that is asked about sees all that came before it.
-		seesAll := w == q.Workload && q.Binding != nil && s.runsLeft%2 == 0
+		seesAll := w == q.Workload && q.Binding != nil && s.randomRuns%2 == 0
 		for _, slot := range s.stages.Bounds.SensitiveTo(w) {
 			cluster := w.FeasibleClusters[slot]
 			if seesAll || s.random.Float64() < chances[cluster] {
@@ -113,7 +113,7 @@ func (s *counterexampleSearch) refreshChances(usual float64) []float64 {
 	chances := make([]float64, len(s.fleet.Clusters))
 	for id := range chances {
 		patterns := [...]float64{1, usual, math.Round(s.random.Float64())}
-		chances[id] = patterns[s.runsLeft%len(patterns)]
+		chances[id] = patterns[s.randomRuns%len(patterns)]
 	}
 	return chances
 }

@@ -33,8 +33,11 @@ type counterexampleSearch struct {
 	net     func() *model.Net
 	pending *podfit.PendingSearch
 	random  *rand.Rand
-	// runsLeft is how many more runs may be tried, and replaysLeft how many to shorten the counterexamples.
-	runsLeft, replaysLeft int
+	// runsLeft is the work that is left, counted in plain runs. replaysLeft is how many may shorten the counterexamples.
+	runsLeft    float64
+	replaysLeft int
+	// pairsInRun is the work of a plain run, and randomRuns is how many random ones have been fired.
+	pairsInRun, randomRuns int
 }
 
 func newCounterexampleSearch(p *predict.Prediction, open []*openQuery, failed bool) *counterexampleSearch {
@@ -56,8 +59,9 @@ func newCounterexampleSearch(p *predict.Prediction, open []*openQuery, failed bo
 			s.byCluster[q.Cluster] = append(s.byCluster[q.Cluster], q)
 		}
 	}
-	s.runsLeft = directed.RunsWithin(limits, p.Fleet, s.movers)
-	s.replaysLeft = s.runsLeft
+	s.replaysLeft = directed.RunsWithin(limits, p.Fleet, s.movers)
+	s.runsLeft = float64(s.replaysLeft) * limits.PlainRunsPerRun
+	s.pairsInRun = directed.PairsInRun(p.Fleet, s.movers)
 	s.net = sync.OnceValue(func() *model.Net {
 		return stages.Bounds.Model().ForRuns(s.movers, stages.Bounds.SensitiveTo)
 	})
@@ -81,35 +85,43 @@ func (s *counterexampleSearch) run(ctx context.Context) {
 	if !slices.ContainsFunc(s.movers, varies) {
 		return
 	}
+	s.pending.TakeWork() // those runs are tried whatever the budget
 	// Random runs come first, as they find the likelier counterexamples.
-	all := s.runsLeft
-	s.tryRandomRuns(ctx, all-all/firstRandomPart)
-	s.tryDirectedRuns(ctx, all/firstRandomPart)
-	s.tryRandomRuns(ctx, 0)
+	forRandom := s.runsLeft * randomPart
+	s.tryRandomRuns(ctx, s.runsLeft-forRandom)
+	s.tryDirectedRuns(ctx, forRandom)
+	s.tryRandomRuns(ctx, max(0, s.runsLeft-lastRandomFactor*forRandom))
 }
 
-// firstRandomPart is the part of the runs that are random and come before the directed ones. As many come after.
-const firstRandomPart = 6
+const (
+	// randomPart is the part of the work for the random runs before the directed ones. As much is kept for those after,
+	// which get up to lastRandomFactor times that if the directed ones leave it.
+	randomPart, lastRandomFactor = 1.0 / 12, 4
+	// randomRunCost is how many plain runs one with random refreshes counts for.
+	randomRunCost = 3
+)
 
-func (s *counterexampleSearch) tryRandomRuns(ctx context.Context, keep int) {
+func (s *counterexampleSearch) tryRandomRuns(ctx context.Context, keep float64) {
 	for s.mayRun(ctx, keep) {
 		q := s.open[s.random.IntN(len(s.open))]
 		s.inspect(ctx, s.randomRun(q.Query), nil)
-		s.countRun()
+		s.charge(randomRunCost * s.pairsInRun)
+		s.randomRuns++
 	}
 }
 
 // mayRun reports whether another run is of use, and leaves so many for later.
-func (s *counterexampleSearch) mayRun(ctx context.Context, keep int) bool {
+func (s *counterexampleSearch) mayRun(ctx context.Context, keep float64) bool {
 	return s.runsLeft > keep && len(s.open) > 0 && ctx.Err() == nil
 }
 
-func (s *counterexampleSearch) countRun() {
+// charge takes the work of a run off the budget, with that of placing its pods.
+func (s *counterexampleSearch) charge(work int) {
+	cost := float64(work+s.pending.TakeWork()) / float64(s.pairsInRun)
 	if s.failed {
-		s.runsLeft -= s.limits.CostOnceFailed
-	} else {
-		s.runsLeft--
+		cost *= float64(s.limits.CostOnceFailed)
 	}
+	s.runsLeft -= cost
 }
 
 func (s *counterexampleSearch) asksAbout(c *resolve.Cluster) bool { return len(s.byCluster[c]) > 0 }

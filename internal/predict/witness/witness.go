@@ -24,6 +24,8 @@ type Query struct {
 	Cluster  *resolve.Cluster
 	// Binding tests the workload's outcome.
 	Binding func(*policy.Outcome) bool
+	// Refusal is true if that test asks just whether Karmada refuses the workload.
+	Refusal bool
 	// Use tests what the run adds to the cluster's summary.
 	Use func(growth resources.Vector) bool
 	// Pending is for a query with neither test. It asks whether more pods than this can be left pending.
