@@ -24,6 +24,7 @@ func DiffPage(out io.Writer, d *result.Diff) error {
 	if d.Incomplete {
 		p.Tone = warning
 	}
+	p.Next = commandText("check")
 	p.Tables = coverageTables(d.Coverage)
 	return p.write(out)
 }
@@ -40,7 +41,7 @@ func (p *fleetPage) diffRow(w *result.WorkloadDiff) heatRow {
 	}
 	if w.Status.After != "" {
 		row.Status = w.Status.After + "; " + row.Status
-		row.Command = explainCommand(row.Name)
+		row.Command = commandText("explain", row.Name)
 	}
 	after := result.Workload{Status: cmp.Or(w.Status.After, scheduled)}
 	for _, c := range w.Clusters {

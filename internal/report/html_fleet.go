@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -12,18 +11,12 @@ import (
 // PredictionPage is Prediction as a web page.
 func PredictionPage(out io.Writer, r *result.Prediction) error {
 	p := predictionPage("predict", r)
-	v := p.Views[0]
-	troubled := 0
-	for _, row := range v.Rows {
-		if len(row.problems) > 0 && row.problems[0].tone() != "" {
-			troubled++
-		}
+	workloads := byAttention(r.Workloads, false)
+	p.Summary = predictionSummary(workloads, r)
+	if problems := p.Views[0].Problems; problems != nil {
+		p.Tone = problems[0].Tone
 	}
-	fleet := result.Plural(len(r.Workloads), "workload") + " on " + result.Plural(len(r.Clusters), "cluster")
-	p.Summary = fmt.Sprintf("%s, %d in need of attention.", fleet, troubled)
-	if troubled > 0 {
-		p.Tone = v.Problems[0].Tone
-	}
+	p.Next = commandText(afterPrediction(workloads)...)
 	return p.write(out)
 }
 
@@ -47,6 +40,9 @@ func CheckPage(out io.Writer, c *result.Check) error {
 	p.Summary = headline(c)
 	p.Tone = verdictTones[c.Verdict]
 	p.About = aboutVerdict(c)
+	if c.Verdict != result.Invalid {
+		p.Next = commandText(afterCheck(c)...)
+	}
 	p.Views[0].addList("Not judged", notJudged(c))
 	p.Tables = append(p.Tables, coverageTables(c.Coverage)...)
 	return p.write(out)

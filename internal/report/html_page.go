@@ -24,6 +24,8 @@ type fleetPage struct {
 	// Tables are folded, at the end of the page.
 	Tables      []pageTable `json:"tables,omitempty"`
 	Assumptions []string    `json:"assumptions"`
+	// Next is the command to run after this one, without its input flags.
+	Next string `json:"next,omitempty"`
 
 	// positions finds a name in Columns.
 	positions map[string]int
@@ -139,6 +141,10 @@ func newPageFinding(f result.Finding) pageFinding {
 		Severity: severityText(f), Tone: findingProblem(f).tone(), Rule: f.Rule, Object: f.Object, Position: position(f),
 		Message: f.Message, Odds: findingOddsText(f), Fix: fix, Command: command, Trace: f.Trace,
 	}
+}
+
+func commandText(words ...string) string {
+	return "karmadapn " + shellWords(words...)
 }
 
 func (p *fleetPage) write(out io.Writer) error {

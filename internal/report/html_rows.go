@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -66,7 +65,7 @@ func (p *fleetPage) workloadRow(w *result.Workload) heatRow {
 		File:      w.File,
 		Status:    statusText(w),
 		Notes:     slices.Concat(workloadNotes(w), policyNotes(w), outcomeNotes(w)),
-		Command:   explainCommand(w.String()),
+		Command:   commandText("explain", w.String()),
 		Elsewhere: [2]int64{int64(w.ElsewhereMax), w.ElsewhereMaxPending},
 		Bounds:    !w.Exact,
 		Copied:    w.CopiedWhole,
@@ -163,17 +162,6 @@ func chanceText(o result.Outcome) string {
 		return strings.Join(shares, ", ")
 	}
 	return withDetail(o.Status, strings.Join(shares, ", "))
-}
-
-// shellWord matches what a shell reads as one word, with nothing to expand.
-var shellWord = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9/._:-]*$`)
-
-// explainCommand is safe to paste into a shell, whatever the workload's name.
-func explainCommand(workload string) string {
-	if !shellWord.MatchString(workload) {
-		workload = "WORKLOAD"
-	}
-	return "karmadapn explain " + workload
 }
 
 // causeRemedies says what to do about each of causes.

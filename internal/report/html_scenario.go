@@ -8,13 +8,15 @@ import (
 	"github.com/karmadapn/karmadapn/internal/result"
 )
 
-// StoryPage writes a scenario's result as a web page, with a list of the steps. It opens at the first that fails.
+// StoryPage writes a scenario's result as a web page, with a list of the steps. It opens at the worst.
 func StoryPage(out io.Writer, s *result.ScenarioResult) error {
-	p := newFleetPage("whatif", "", s.Assumptions, s.Steps[0].Clusters)
-	p.Steps = &pageTable{
-		Title:  "Steps",
-		Header: []string{"Step", "Expectation", "Dark", "Clusters down", "Pods stranded", "Pods pending", "Workloads changed"},
-	}
+	summaries := summariseSteps(s.Steps)
+	p := newFleetPage("whatif", storySummary(s, summaries), s.Assumptions, s.Steps[0].Clusters)
+	p.FirstView = worstStep(summaries)
+	p.Next = commandText("whatif", "--fail-each", "cluster")
+	p.Steps = &pageTable{Title: "Steps", Header: []string{
+		"Step", "Expectation", "Dark", "Clusters down", "Pods running", "Pods stranded", "Pods pending", "Workloads changed",
+	}}
 	for i, step := range s.Steps {
 		rows := make([]heatRow, len(step.Workloads))
 		for j := range step.Workloads {
@@ -27,37 +29,15 @@ func StoryPage(out io.Writer, s *result.ScenarioResult) error {
 		v.Title = stepTitle(i, step)
 		v.addList("What happens in the expected run", step.Trace)
 		p.Views = append(p.Views, v)
-		p.Steps.Rows = append(p.Steps.Rows, stepCells(i, step))
-	}
-	p.concludeScenario(s)
-	return p.write(out)
-}
-
-// concludeScenario names the expectations that are not met, and the step that leaves the most workloads dark.
-func (p *fleetPage) concludeScenario(s *result.ScenarioResult) {
-	darkest, mostDark := 0, 0
-	for i, step := range s.Steps {
-		if dark := len(darkWorkloads(step)); dark > mostDark {
-			darkest = i
-			mostDark = dark
-		}
-		if isExpectStep(step) && step.Verdict != result.Passed {
+		p.Steps.Rows = append(p.Steps.Rows, stepCells(i, step, summaries[i]))
+		if summaries[i].isUnmet() {
 			p.About = append(p.About, unmetExpectation(i, step))
 		}
 	}
-	p.Summary = result.Plural(len(s.Steps), "step") + "."
-	p.FirstView = darkest
-	decisive := slices.IndexFunc(s.Steps, func(step result.Step) bool { return isExpectStep(step) && step.Verdict == s.Verdict })
-	if decisive >= 0 {
-		p.Summary = fmt.Sprintf("Scenario %s: %s", s.Verdict, p.Summary)
+	if slices.ContainsFunc(s.Steps, isExpectStep) {
 		p.Tone = verdictTones[s.Verdict]
-		if s.Verdict != result.Passed {
-			p.FirstView = decisive
-		}
 	}
-	if mostDark > 0 {
-		p.Summary += fmt.Sprintf(" Step %d leaves %s dark.", darkest+1, result.Plural(mostDark, "workload"))
-	}
+	return p.write(out)
 }
 
 func unmetExpectation(position int, step result.Step) string {
@@ -88,29 +68,30 @@ func darkWorkloads(step result.Step) []string {
 	return names
 }
 
-func stepCells(position int, step result.Step) []pageCell {
+func stepCells(position int, step result.Step, summary stepSummary) []pageCell {
 	var down []string
-	var changed, stranded, pending int64
 	for _, c := range step.Clusters {
-		pending += c.Pending
 		if !c.Ready {
 			down = append(down, c.Name)
 		}
 	}
+	var stranded int64
 	for _, w := range step.Workloads {
 		stranded += w.Stranded
-		if w.Changed {
-			changed++
-		}
+	}
+	running := number(summary.serving)
+	if summary.minServing < summary.serving {
+		running += ", at least " + number(summary.minServing)
 	}
 	return []pageCell{
 		{Text: fmt.Sprintf("%d. %s", position+1, step.Step)},
 		{Text: string(step.Verdict), Tone: verdictTones[step.Verdict]},
-		namesCell(darkWorkloads(step), bad),
+		namesCell(summary.dark, bad),
 		{Text: result.Enumerate(down, "clusters"), Tone: bad},
+		{Text: running},
 		{Text: numberOrBlank(stranded), Tone: bad},
-		{Text: numberOrBlank(pending), Tone: bad},
-		{Text: number(changed)},
+		{Text: numberOrBlank(summary.pending), Tone: bad},
+		{Text: number(summary.changed)},
 	}
 }
 
@@ -143,7 +124,7 @@ func (p *fleetPage) statusRow(w *result.WorkloadStatus) heatRow {
 		row.addProblem(isStranded)
 		row.weight += w.Stranded
 	}
-	if w.Changed {
+	if w.Changed && !w.MakesNoPods {
 		row.addProblem(isChanged)
 	}
 	row.Command = "" // explain knows nothing of the steps

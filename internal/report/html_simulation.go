@@ -9,6 +9,7 @@ import (
 // simulationPage is what simulate.js draws.
 type simulationPage struct {
 	Summary     string        `json:"summary"`
+	About       string        `json:"about"`
 	Means       pageTable     `json:"means"`
 	Measures    []measure     `json:"measures"`
 	Runs        []animatedRun `json:"runs"`
@@ -49,7 +50,8 @@ var measures = [len(result.MeasureNames)]measure{
 // SimulationPage shows the strategies side by side, over time.
 func SimulationPage(out io.Writer, s *result.Simulation) error {
 	page := simulationPage{
-		Summary:     simulationSummary(s),
+		Summary:     simulationConclusion(s),
+		About:       simulationSummary(s),
 		Means:       measuresTable("Means", meansRows(s), "STRATEGY", "REBALANCE"),
 		Measures:    measures[:],
 		Series:      measuresTable("Every tick", seriesRows(s), "STRATEGY", "REBALANCE", "TICK"),

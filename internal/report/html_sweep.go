@@ -13,7 +13,7 @@ import (
 
 // SweepPage is Sweep as a web page: a table of the failures, and a heat map with a column for each.
 func SweepPage(out io.Writer, s *result.Sweep) error {
-	p := newFleetPage("whatif", "", s.Assumptions, nil)
+	p := newFleetPage("whatif", sweepSummary(s), s.Assumptions, nil)
 	p.Failures = &pageTable{
 		Title: "Failures, the worst first",
 		Header: []string{
@@ -37,37 +37,29 @@ func SweepPage(out io.Writer, s *result.Sweep) error {
 		rows = append(rows, *byName[name])
 	}
 	p.Views = []view{newView(rows, s.Findings, s.Clusters)}
-	p.concludeSweep(s)
+	p.About = darkNotes(rows)
+	if p.About != nil {
+		p.Tone = bad
+	}
+	p.Next = commandText("capacity", "--survive", cmp.Or(s.Kind, "cluster"))
 	return p.write(out)
 }
 
-func (p *fleetPage) concludeSweep(s *result.Sweep) {
-	p.Summary = result.Plural(len(s.Failures), "failure") + " tried."
-	if len(s.Failures) == 0 {
-		return
-	}
-	darkening := 0
-	for _, f := range s.Failures {
-		if slices.ContainsFunc(f.Workloads, func(w result.Survivor) bool { return w.CanGoDark() }) {
-			darkening++
+// darkNotes names the workloads that some failure can leave dark, and says what to do.
+func darkNotes(rows []heatRow) []string {
+	var dark []string
+	for _, row := range rows {
+		if slices.Contains(row.problems, canGoDark) {
+			dark = append(dark, row.Name)
 		}
 	}
-	if darkening > 0 {
-		p.Summary = fmt.Sprintf("%d of %s can leave a workload dark.", darkening, result.Plural(len(s.Failures), "failure"))
-		p.Tone = bad
-		var dark []string
-		for _, row := range p.Views[0].Rows {
-			if slices.Contains(row.problems, canGoDark) {
-				dark = append(dark, row.Name)
-			}
-		}
-		p.About = []string{
-			"Can be left with no pod that serves: " + result.Enumerate(dark, "workloads") + ".",
-			"To mend that, spread each over more clusters or regions. A survives rule lets check keep it so.",
-		}
+	if dark == nil {
+		return nil
 	}
-	worst := s.Failures[0]
-	p.Summary += fmt.Sprintf(" The worst is %s. Replicas lost: %s.", failureName(worst), replicasLostText(worst))
+	return []string{
+		"Can go dark: " + result.Enumerate(dark, "workloads") + ".",
+		"To mend that, spread each over more clusters or regions. A survives rule lets check keep it so.",
+	}
 }
 
 func servingBeforeText(w result.Survivor) string {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -50,11 +49,8 @@ func findingMarkdown(group []result.Finding) string {
 		lines = append(lines, odds)
 	}
 	if len(group) > 1 {
-		var others []string
-		for _, other := range group[1:] {
-			others = append(others, cmp.Or(other.Object, position(other)))
-		}
-		lines = append(lines, prose("The same for "+result.Enumerate(others, "more")+"."))
+		others := result.Enumerate(subjectsOf(group[1:]), "places")
+		lines = append(lines, prose(fmt.Sprintf("%d more like it: %s.", len(group)-1, others)))
 	}
 	if fix, command := remedy(f); fix != "" {
 		line := "**Fix:** " + prose(fix)

@@ -29,6 +29,8 @@ var advisedRules = []string{"pending", "unschedulable", "removed-everywhere", "u
 // remedy says what to do about a finding, and which command searches for a policy that mends it. Both are empty if only its message can say.
 func remedy(f result.Finding) (fix, command string) {
 	switch {
+	case f.Undecided && f.Blocks:
+		return "Supply what it lacks, or accept it with an ignore entry in --rules.", ""
 	case f.Undecided: // nothing is known to be wrong
 		return "", ""
 	case slices.Contains(advisedRules, f.Rule):

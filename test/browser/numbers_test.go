@@ -308,8 +308,10 @@ func TestAScenarioEqualsTheJSON(t *testing.T) {
 			}
 			statuses := b.samePlacements(workloads, step.Clusters)
 			b.sameFindings(step.Findings)
-			var stranded, dark int64
+			var stranded, dark, serving, minServing int64
 			for _, w := range step.Workloads {
+				serving += w.Serving
+				minServing += w.MinServing
 				stranded += w.Stranded
 				want := "No pod serves"
 				switch {
@@ -326,8 +328,10 @@ func TestAScenarioEqualsTheJSON(t *testing.T) {
 				}
 			}
 			row := list[fmt.Sprintf("%d. %s", i+1, step.Step)]
-			got := []string{row["Expectation"], row["Dark"], row["Pods stranded"]}
-			if want := []string{string(step.Verdict), unless(dark, 0, ""), unless(stranded, 0, "")}; !slices.Equal(got, want) {
+			got := []string{row["Expectation"], row["Dark"], row["Pods stranded"], row["Pods running"]}
+			running := fmt.Sprint(serving, unless(minServing, serving, ", at least "))
+			want := []string{string(step.Verdict), unless(dark, 0, ""), unless(stranded, 0, ""), running}
+			if !slices.Equal(got, want) {
 				t.Errorf("step %d is listed with %q, not %q", i+1, got, want)
 			}
 		}

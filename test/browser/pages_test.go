@@ -30,6 +30,8 @@ func TestPredict(t *testing.T) {
 	b.theme("light")
 	b.is(names, "gateway,cache,search,web,indexer")
 	b.shows("#problems", "pods pending: 1 pods may be pending: 1 placement varies: 2")
+	b.shows("#summary", "5 workloads on 3 clusters: 1 has pods pending")
+	b.shows("#next", "karmadapn explain Deployment/shop/gateway")
 	b.shows("#causes", "To avoid it, choose a count")
 	b.shows("#use", "112% of 4, over capacity")
 	b.is(charts, "4")
@@ -62,6 +64,7 @@ func TestCheck(t *testing.T) {
 	b.unfold(".finding details")
 	b.shows("#findings ol", "cedar places the pods that fit")
 	b.shoot("check")
+	b.onAPhone("check")
 	b.do(chromedp.Click("#flagged"))
 	b.is(names, "gateway,cache,indexer,search,web")
 	for text, want := range map[string]string{
@@ -100,7 +103,7 @@ func TestAScenario(t *testing.T) {
 
 func TestASweep(t *testing.T) {
 	b := open(t, "whatif", "-f", shop, "--fail-each", "cluster")
-	b.shows("#summary", "2 of 3 failures can leave a workload dark. The worst is alder.")
+	b.shows("#summary", "Of 3 failures, 2 can leave a workload with no running pod (dark). The worst is alder")
 	b.shoot("sweep")
 	b.do(chromedp.Click("#failures .name"))
 	b.is(names, "indexer,search,gateway,web")
@@ -142,7 +145,7 @@ func TestNamesStayText(t *testing.T) {
 	b.shows("#heat thead", name)
 	b.shows("#findings", "<b>.yaml")
 	b.do(chromedp.Click(".heat .name"))
-	b.shows(".notes", "karmadapn explain WORKLOAD")
+	b.shows(".notes", "karmadapn explain 'Deployment/shop/</script>")
 	b.is("document.querySelectorAll('img, script').length", "2")
 	b.onAPhone("long-names")
 }

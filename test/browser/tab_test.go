@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -143,9 +144,27 @@ func (b tab) theme(scheme string) {
 	b.must(err)
 }
 
+// waitForCharts waits until every chart has been painted.
+func (b tab) waitForCharts() {
+	b.Helper()
+	_, err := chromedp.Run(b.ctx, chromedp.Poll[bool](
+		"Object.values(Chart.instances).every(({ctx, canvas}) => ctx.getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean))"))
+	b.must(err)
+}
+
+// shoot requires that the page is drawn, and saves a picture of it if asked to.
 func (b tab) shoot(name string) {
+	b.Helper()
+	b.waitForCharts()
 	if *screenshots != "" {
-		picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+		// A picture of more than the window would resize the charts while it is taken, and catch them blank.
+		var width, height int64
+		_, err := fmt.Sscan(b.eval("innerWidth + ' ' + document.documentElement.scrollHeight"), &width, &height)
+		b.must(err)
+		b.do(chromedp.EmulateViewport(width, height))
+		defer b.do(chromedp.EmulateViewport(width, 800))
+		b.waitForCharts()
+		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 		b.must(err)
 		b.must(os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o600))
 	}

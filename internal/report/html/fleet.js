@@ -42,7 +42,8 @@ fill(main,
   stepTitle, problems,
   make('div', {className: 'controls'}, filter, make('label', {}, flagged, ' only what changes or needs attention')),
   findings.element, heat.element, clusterUse.element, lists,
-  data.tables?.map(foldedTable), list('Assumptions', data.assumptions));
+  data.tables?.map(foldedTable), list('Assumptions', data.assumptions),
+  data.next && [make('h2', {}, 'Next'), make('p', {id: 'next'}, make('code', {}, data.next), ' Add your input flags, if it takes any.')]);
 clusterUse.addCharts();
 
 function showView(position) {

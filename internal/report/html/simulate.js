@@ -11,7 +11,7 @@ const withDirection = name => [name, measureNamed(name) && make('small', {classN
 const serverValues = folded('Values at this tick', () => pagedTable(serverTable()), {id: 'servers', className: 'section'});
 
 fill(main,
-  make('h1', {}, 'karmadapn simulate'), make('p', {id: 'summary'}, data.summary),
+  make('h1', {}, 'karmadapn simulate'), make('p', {id: 'summary'}, data.summary), make('p', {}, data.about),
   make('section', {id: 'means'}, scrolling('Means', tableOf({...data.means, header: data.means.header.map(withDirection)}))),
   make('section', {id: 'measures'}, make('h2', {}, 'What the measures mean'),
     items(data.measures.map(({name, better, meaning}) => [make('b', {}, name), ` (${better}). `, meaning]))),
