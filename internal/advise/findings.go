@@ -83,7 +83,8 @@ func (s *search) isNewHarm(f result.Finding) bool {
 	}
 	rule := finding.Rule(f.Rule)
 	// A workload that Karmada refused or passed over had no pods to warn about.
-	wasRefused := s.known[findingKey{string(finding.Unschedulable), f.Object}] || s.known[findingKey{string(finding.NoPolicy), f.Object}]
+	had := func(rule finding.Rule) bool { return s.known[findingKey{string(rule), f.Object}] }
+	wasRefused := had(finding.Unschedulable) || had(finding.NoPolicy)
 	isExcused := wasRefused || slices.Contains(unrelatedToPolicies, rule) || slices.Contains(ofAnyEdit, rule)
 	return f.Severity != result.Note && !isExcused
 }

@@ -1,7 +1,8 @@
 // Package patch turns edits of propagation policies into what a user can apply: a unified diff of their own files, or
 // whole manifests.
 //
-// An [Edit] is a policy with a new spec, or an object with more labels. Callers start from [SpecOf], and change it with helpers such as [SetStrategy]
+// An [Edit] is a policy with a new spec, or an object with more labels.
+// Callers start from [SpecOf], and change it with helpers such as [SetStrategy]
 // and [Release]. [Edit.Read] and [Over] give the state that would result, so that an edit can be predicted before it
 // is offered.
 //
