@@ -17,6 +17,11 @@ type Graph struct {
 	graph *net.Graph
 	// first has, for the first workload of each symmetry class, where each of its outcomes is first possible.
 	first map[*resolve.Workload][]Occurrence
+	// known has the key of each outcome in first, and key is scratch space.
+	known map[string]bool
+	key   []byte
+	// sought is set by Seek, and has the shares that have not been found yet.
+	sought map[*resolve.Workload][]policy.Target
 }
 
 // Occurrence is an outcome, and the nearest marking in which Propagate can give it.
@@ -26,23 +31,68 @@ type Occurrence struct {
 }
 
 // Explore builds the graph, and stops once it has more than limit markings.
-func (n *Net) Explore(ctx context.Context, limit int) *Graph {
-	g := &Graph{net: n, first: map[*resolve.Workload][]Occurrence{}}
-	seen := map[string]bool{}
-	n.observe = func(marking int, w *resolve.Workload, o *policy.Outcome) {
-		key := string(o.AppendKey(net.AppendKey(nil, w.Index)))
-		if !seen[key] {
-			seen[key] = true
-			g.first[w] = append(g.first[w], Occurrence{marking, o})
-		}
+func (n *Net) Explore(ctx context.Context, limit int) *Graph { return n.explore(ctx, limit, nil) }
+
+// Seek explores only where some workloads may yet get certain shares, which it takes over. The graph is not complete.
+// It returns nil for a net in which that cannot be told from looking ahead.
+func (n *Net) Seek(ctx context.Context, limit int, shares map[*resolve.Workload][]policy.Target) *Graph {
+	if !n.canLookAhead() {
+		return nil
 	}
-	g.graph = n.net.Explore(ctx, n.start, limit)
+	return n.explore(ctx, limit, shares)
+}
+
+func (n *Net) explore(ctx context.Context, limit int, sought map[*resolve.Workload][]policy.Target) *Graph {
+	g := &Graph{net: n, first: map[*resolve.Workload][]Occurrence{}, known: map[string]bool{}, sought: sought}
+	n.observe = g.observe
+	// The shares that are sought mostly come at the end of long runs.
+	strategy := net.Strategy{DepthFirst: sought != nil}
+	if n.canLookAhead() {
+		strategy.Skip = n.newLookahead(g).showsNothingNew
+	}
+	g.graph = n.net.Search(ctx, n.start, limit, strategy)
 	n.observe = nil
 	return g
 }
 
+func (g *Graph) observe(marking int, w *resolve.Workload, o *policy.Outcome) {
+	key := g.keyOf(w, o)
+	if g.known[string(key)] {
+		return
+	}
+	g.known[string(key)] = true
+	g.first[w] = append(g.first[w], Occurrence{marking, o})
+	if g.sought != nil {
+		g.sought[w] = slices.DeleteFunc(g.sought[w], shareIn(o))
+	}
+}
+
+func shareIn(o *policy.Outcome) func(policy.Target) bool {
+	return func(t policy.Target) bool {
+		share, _ := o.Share(t.Cluster)
+		return share == t.Replicas
+	}
+}
+
+// keyOf returns a key that is valid until the next call.
+func (g *Graph) keyOf(w *resolve.Workload, o *policy.Outcome) []byte {
+	g.key = o.AppendKey(net.AppendKey(g.key[:0], w.Index))
+	return g.key
+}
+
+// looksFor reports whether exploration still has to come across an outcome, should that be possible.
+func (g *Graph) looksFor(w *resolve.Workload, o *policy.Outcome) bool {
+	if g.sought != nil {
+		return slices.ContainsFunc(g.sought[w], shareIn(o))
+	}
+	return !g.known[string(g.keyOf(w, o))]
+}
+
+// looksAt reports whether exploration may still be looking for some outcome of a workload.
+func (g *Graph) looksAt(w *resolve.Workload) bool { return g.sought == nil || len(g.sought[w]) > 0 }
+
 // Complete reports whether the graph has every run. If not, it proves nothing about what it lacks.
-func (g *Graph) Complete() bool { return g.graph.Complete }
+func (g *Graph) Complete() bool { return g.graph.Complete && g.sought == nil }
 
 // Markings returns how many markings were found.
 func (g *Graph) Markings() int { return g.graph.Markings() }

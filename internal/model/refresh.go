@@ -91,13 +91,7 @@ func (c *clusterSubnet) refreshSeeing(m *net.Marking, seen []changeCount, partia
 	if c.cluster.Graded() {
 		summary.Nodes = nil
 	}
-	for _, tokens := range seen {
-		added := tokens.count
-		if tokens.colour.isRemoval() {
-			added = -added
-		}
-		summary = summary.Deduct(n.fleet.PodClass(tokens.colour.class()).Counted, added)
-	}
+	summary = n.deducted(summary, seen)
 	if c.cluster.Graded() {
 		var certain bool
 		summary.Nodes, certain = c.cluster.Regrade(c.nodeKinds(m))
@@ -105,4 +99,16 @@ func (c *clusterSubnet) refreshSeeing(m *net.Marking, seen []changeCount, partia
 	}
 	mode.to = n.colourOfSummary(n.reductions[c.id].reduce(summary))
 	return mode
+}
+
+// deducted returns a summary that has taken in some changes.
+func (n *Net) deducted(summary policy.Summary, seen []changeCount) policy.Summary {
+	for _, tokens := range seen {
+		added := tokens.count
+		if tokens.colour.isRemoval() {
+			added = -added
+		}
+		summary = summary.Deduct(n.fleet.PodClass(tokens.colour.class()).Counted, added)
+	}
+	return summary
 }

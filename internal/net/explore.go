@@ -10,6 +10,21 @@ import (
 // first. It stops early, with Complete false, when it holds more than limit
 // markings or ctx ends.
 func (n *Net) Explore(ctx context.Context, start *Marking, limit int) *Graph {
+	return n.Search(ctx, start, limit, Strategy{})
+}
+
+// Strategy says how a search differs from exploring every marking breadth first.
+type Strategy struct {
+	// Skip, if set, is true of a marking that is left out, with those that only it leads to. It is asked about each new
+	// marking but the start, and again when that marking's turn comes.
+	Skip func(*Marking) bool
+	// DepthFirst expands the newest marking next. Markings are then not numbered by distance, nor are paths the shortest.
+	DepthFirst bool
+}
+
+// Search is Explore with a strategy.
+func (n *Net) Search(ctx context.Context, start *Marking, limit int, strategy Strategy) *Graph {
+	skip := strategy.Skip
 	g := &Graph{store: newStore(n), parents: []uint32{0}}
 	for _, t := range n.transitions {
 		g.firers = append(g.firers, newFirer(t, g.store))
@@ -19,18 +34,37 @@ func (n *Net) Explore(ctx context.Context, start *Marking, limit int) *Graph {
 	g.markings = newTable(len(first))
 	g.markings.intern(first)
 
-	from := 0
+	from, stack := 0, []int{0}
+	// The store's own view is in use while a transition offers its modes.
+	asked := g.store.newView()
+	skips := func(packed []uint32) bool {
+		g.store.loadInto(&asked, packed)
+		return skip(asked.marking)
+	}
 	reached := func(packed []uint32) {
 		g.Edges++
-		if _, added := g.markings.intern(packed); added {
+		if skip != nil && (g.markings.has(packed) || skips(packed)) {
+			return
+		}
+		if number, added := g.markings.intern(packed); added {
 			g.parents = append(g.parents, uint32(from))
+			if strategy.DepthFirst {
+				stack = append(stack, int(number))
+			}
 		}
 	}
-	for ; from < g.markings.rows; from++ {
-		if g.markings.rows > limit || from%1024 == 0 && ctx.Err() != nil {
+	for expanded := 0; expanded < g.markings.rows; expanded++ {
+		if g.markings.rows > limit || expanded%1024 == 0 && ctx.Err() != nil {
 			return g
 		}
+		from = expanded
+		if strategy.DepthFirst {
+			from, stack = stack[len(stack)-1], stack[:len(stack)-1]
+		}
 		packed, edges := g.markings.row(uint32(from)), g.Edges
+		if skip != nil && from > 0 && skips(packed) {
+			continue
+		}
 		for i, f := range g.firers {
 			if g.Edges > edges && f.stage > g.firers[i-1].stage {
 				break

@@ -25,7 +25,7 @@ func (g *Graph) Markings() int { return g.markings.rows }
 // g; clone it to keep or change it.
 func (g *Graph) Marking(number int) *Marking {
 	g.store.load(g.markings.row(uint32(number)))
-	return g.store.view
+	return g.store.view.marking
 }
 
 // Edge is a firing and the marking that it leads to.

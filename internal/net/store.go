@@ -15,9 +15,8 @@ type store struct {
 	columns []int32  // subnet to its position in a packed marking
 	owners  []*Subnet
 
-	view   *Marking // the loaded marking, whose bags are shared and read-only
-	loaded []uint32
-	next   []uint32 // what the last apply reached
+	view view
+	next []uint32 // what the last apply reached
 
 	// incomplete is set once a transition has offered a mode that stands for others.
 	incomplete bool
@@ -26,6 +25,12 @@ type store struct {
 	key     []byte
 	row     []uint32
 	changes map[change]uint32
+}
+
+// view is a packed marking that has been loaded. Its bags are shared and read-only.
+type view struct {
+	marking *Marking
+	packed  []uint32
 }
 
 // change is one move applied to one state of a subnet.
@@ -37,7 +42,7 @@ type change struct {
 const impossible = ^uint32(0)
 
 func newStore(n *Net) *store {
-	s := &store{net: n, view: n.NewMarking(), changes: map[change]uint32{}}
+	s := &store{net: n, changes: map[change]uint32{}}
 	s.internBag(&bag{}) // so that bag 0 is the empty one
 	for _, subnet := range n.subnets {
 		s.columns = append(s.columns, int32(len(s.owners)))
@@ -46,9 +51,13 @@ func newStore(n *Net) *store {
 			s.subnets = append(s.subnets, newTable(len(subnet.places)))
 		}
 	}
-	s.loaded = slices.Repeat([]uint32{impossible}, len(s.owners))
+	s.view = s.newView()
 	s.next = make([]uint32, len(s.owners))
 	return s
+}
+
+func (s *store) newView() view {
+	return view{s.net.NewMarking(), slices.Repeat([]uint32{impossible}, len(s.owners))}
 }
 
 func (s *store) column(place int32) int32 { return s.columns[s.net.places[place].subnet] }
@@ -80,15 +89,17 @@ func (s *store) pack(m *Marking) []uint32 {
 	return packed
 }
 
-// load points view at a packed marking.
-func (s *store) load(packed []uint32) {
+// load points the store's view at a packed marking.
+func (s *store) load(packed []uint32) { s.loadInto(&s.view, packed) }
+
+func (s *store) loadInto(v *view, packed []uint32) {
 	for column, state := range packed {
-		if s.loaded[column] == state {
+		if v.packed[column] == state {
 			continue
 		}
-		s.loaded[column] = state
+		v.packed[column] = state
 		for slot, number := range s.subnets[column].row(state) {
-			s.view.bags[s.owners[column].places[slot]] = s.bags.Value(int32(number))
+			v.marking.bags[s.owners[column].places[slot]] = s.bags.Value(int32(number))
 		}
 	}
 }
@@ -96,7 +107,7 @@ func (s *store) load(packed []uint32) {
 // apply sets next to the loaded marking after moves, or returns false if a
 // token to take is missing.
 func (s *store) apply(moves []move) bool {
-	copy(s.next, s.loaded)
+	copy(s.next, s.view.packed)
 	for _, mv := range moves {
 		column := s.column(mv.place)
 		key := change{s.next[column], mv}

@@ -22,16 +22,27 @@ func (t *table) row(number uint32) []uint32 {
 	return t.chunks[number/chunkRows][start : start+t.width]
 }
 
-// intern returns the number of row, and whether it is new. Equal hashes are
-// confirmed by comparing the rows, so a collision never hides one.
-func (t *table) intern(row []uint32) (number uint32, added bool) {
-	hash := hashRow(row)
+// slotOf returns the slot that has row, or the free one in which it belongs.
+// Equal hashes are confirmed by comparing the rows, so a collision never hides one.
+func (t *table) slotOf(row []uint32, hash uint32) uint32 {
 	mask := uint32(len(t.slots) - 1)
 	i := hash & mask
 	for ; t.slots[i] != 0; i = (i + 1) & mask {
 		if slot := t.slots[i]; uint32(slot>>32) == hash && slices.Equal(t.row(uint32(slot)-1), row) {
-			return uint32(slot) - 1, false
+			break
 		}
+	}
+	return i
+}
+
+func (t *table) has(row []uint32) bool { return t.slots[t.slotOf(row, hashRow(row))] != 0 }
+
+// intern returns the number of row, and whether it is new.
+func (t *table) intern(row []uint32) (number uint32, added bool) {
+	hash := hashRow(row)
+	i := t.slotOf(row, hash)
+	if slot := t.slots[i]; slot != 0 {
+		return uint32(slot) - 1, false
 	}
 	number = uint32(t.rows)
 	if t.rows%chunkRows == 0 {

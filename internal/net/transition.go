@@ -100,7 +100,7 @@ func (t *Transition[M]) attempts(s *store) func(int, func(func() Step)) {
 		if t.Incomplete != nil && t.Incomplete(mode) {
 			s.incomplete = true
 		}
-		if t.Guard != nil && !t.Guard(s.view, mode) {
+		if t.Guard != nil && !t.Guard(s.view.marking, mode) {
 			return
 		}
 		t.evaluate(mode, &moves)
@@ -115,6 +115,6 @@ func (t *Transition[M]) attempts(s *store) func(int, func(func() Step)) {
 	}
 	return func(marking int, visit func(func() Step)) {
 		from, reached = marking, visit
-		t.Modes(s.view, offer)
+		t.Modes(s.view.marking, offer)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/karmadapn/karmadapn/internal/model"
 	"github.com/karmadapn/karmadapn/internal/policy"
 	"github.com/karmadapn/karmadapn/internal/predict/directed"
+	"github.com/karmadapn/karmadapn/internal/predict/search"
 	"github.com/karmadapn/karmadapn/internal/resolve"
 )
 
@@ -38,6 +39,7 @@ func (p *Prediction) tight(ctx context.Context) []bool {
 	for _, w := range bounded {
 		a.attain(ctx, w)
 	}
+	a.seekTheRest(ctx)
 	for _, w := range bounded {
 		tight[w.Index] = slices.Equal(a.reached[w].Ranges, p.Possible(w).Ranges)
 	}
@@ -68,6 +70,26 @@ func (a *attainment) attain(ctx context.Context, w *resolve.Workload) {
 		a.fireUntil(ctx, atMin, unseen(others), only)
 		if !atMin() {
 			return
+		}
+	}
+}
+
+// seekTheRest searches the net for the ends that the runs have missed.
+func (a *attainment) seekTheRest(ctx context.Context) {
+	missed := map[*resolve.Workload][]policy.Target{}
+	for w, reached := range a.reached {
+		for slot, proven := range a.prediction.Possible(w).Ranges {
+			if reached.Ranges[slot].Min != proven.Min {
+				missed[w] = append(missed[w], policy.Target{Cluster: w.FeasibleClusters[slot], Replicas: proven.Min})
+			}
+			if reached.Ranges[slot].Max != proven.Max {
+				missed[w] = append(missed[w], policy.Target{Cluster: w.FeasibleClusters[slot], Replicas: proven.Max})
+			}
+		}
+	}
+	for w, outcomes := range search.Seek(ctx, a.prediction.table, missed) {
+		for _, o := range outcomes {
+			a.reached[w].Cover(w.FeasibleClusters, o)
 		}
 	}
 }

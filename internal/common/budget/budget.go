@@ -65,7 +65,11 @@ type Budget struct {
 	// Runs are directed at the ends of ranges if at most TightWorkloads have bounds, and get one in TightPart of
 	// the runs that Witness allows.
 	TightWorkloads, TightPart int
-	// One in ShortagePart of those runs is the most that is directed at one way for one workload to fall short in a failure.
+	// SeekMarkings limits the searches for the ends that those runs miss. They start only in components that look no
+	// larger than SeekSize.
+	SeekMarkings, SeekSize int
+	// One in ShortagePart of the runs that Witness allows is the most that is directed at one way for one
+	// workload to fall short in a failure.
 	ShortagePart int
 
 	// JointWorkloads and JointMarkings limit the search for how all the bindings of a scenario's step can end together.
@@ -205,6 +209,8 @@ func For(markings int) Budget {
 
 		TightWorkloads: 200,
 		TightPart:      20,
+		SeekMarkings:   markings / 64,
+		SeekSize:       int(min(64*float64(markings), math.MaxInt32)),
 		ShortagePart:   8,
 
 		JointWorkloads:      10,

@@ -28,7 +28,7 @@ type Result struct {
 	componentOf map[*resolve.Workload]*exploration
 }
 
-// exploration is a component with its complete graph.
+// exploration is a component with its graph, which is complete if it is part of a Result.
 type exploration struct {
 	component component
 	classes   []model.SymmetryClass
@@ -40,13 +40,7 @@ type exploration struct {
 // It follows the summaries and, if that is little work, also the pods of the clusters that followsLoad picks, so as to
 // learn which loads can occur together.
 func Explore(ctx context.Context, table *bounds.Table, followsLoad func(*resolve.Cluster) bool) *Result {
-	var open []*resolve.Workload
-	for _, w := range table.Model().Fleet.Workloads {
-		if !table.Of(w).Exact() {
-			open = append(open, w)
-		}
-	}
-	components := split(table, open, followsLoad)
+	components := split(table, openWorkloads(table), followsLoad)
 	explored := make([][]*exploration, len(components))
 	r := &Result{componentOf: map[*resolve.Workload]*exploration{}}
 	parallel.Each(ctx, len(components), func(i int) { explored[i] = r.exploreOrSplit(ctx, table, components[i]) })
@@ -70,11 +64,22 @@ func Explore(ctx context.Context, table *bounds.Table, followsLoad func(*resolve
 	return r
 }
 
+func openWorkloads(table *bounds.Table) (open []*resolve.Workload) {
+	for _, w := range table.Model().Fleet.Workloads {
+		if !table.Of(w).Exact() {
+			open = append(open, w)
+		}
+	}
+	return open
+}
+
+func followsNoLoad(*resolve.Cluster) bool { return false }
+
 func (r *Result) exploreOrSplit(ctx context.Context, table *bounds.Table, whole component) (explored []*exploration) {
 	limits := table.Model().Fleet.Config.Budget
 	// Following pods can only add markings, so the smaller searches say whether that is worth starting.
 	markings := 0
-	for _, smaller := range split(table, whole.open, func(*resolve.Cluster) bool { return false }) {
+	for _, smaller := range split(table, whole.open, followsNoLoad) {
 		if e := r.explore(ctx, table, smaller, limits.Markings); e != nil {
 			explored = append(explored, e)
 			markings += e.graph.Markings()

@@ -19,6 +19,7 @@ var benchmarks = []benchmark{
 	{"scale: 30,000 workloads against 3,000", scale},
 	{"markings: 6 clusters of 10 Duplicated replicas", markings},
 	{"small: the bundled example, and 12 competing workloads", small},
+	{"search: 8 workloads on 3 clusters with resource models, tight and exact", search},
 	{"commands: check, explain and diff against predict", commands},
 	{"decided: 20 of 1,500 workloads change on 40 clusters that are 90% full", decided},
 	{"batches: check on 10 to 200 new workloads under default resource models", batches},
@@ -99,6 +100,21 @@ func small(*bench) {
 	exact := isExact(args)
 	met := exact && competing.time < time.Second
 	target(fmt.Sprintf("12 workloads: %s, exact %t", competing, exact), "exact, 1 s", met)
+}
+
+func search(*bench) {
+	const export = "../../testdata/export/"
+	args := []string{"predict", "-f", export + "applied", "-f", export + "state/clusters.yaml", "-o", "json"}
+	bounded := ours(args...)
+	tight := !bytes.Contains(output(args), []byte(`"tight": false`))
+	target(fmt.Sprintf("%s, tight %t", bounded, tight), "tight, 1 s", tight && bounded.time < time.Second)
+
+	args = append(args, "--max-markings", "100000000")
+	searched := ours(args...)
+	exact := isExact(args)
+	// A twentieth of the 75 s and 4 GB that the search took without reductions for resource models.
+	met := exact && searched.time < 3750*time.Millisecond && searched.megabytes < 200
+	target(fmt.Sprintf("%s, exact %t", searched, exact), "exact, 3.75 s, 200 MB", met)
 }
 
 func simulation(*bench) {
