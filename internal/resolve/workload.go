@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	workv1 "github.com/karmada-io/api/work/v1alpha2"
@@ -80,6 +81,9 @@ type Workload struct {
 	UncheckedSecurity []policy.ClusterID
 	// InitialOutcomes has the outcomes if it is scheduled before anything else happens.
 	InitialOutcomes []*policy.Outcome
+	// differs is true if the template changes the stored one. Comparing them parses both, so it is done once.
+	differs     bool
+	compareOnce sync.Once
 	// sharesNameWithPods is true of an object without pods that is named like a workload with pods.
 	sharesNameWithPods bool
 }
@@ -164,7 +168,8 @@ func (w *Workload) Edited() bool {
 	case w.Template == nil || h.Stored:
 		return false
 	case h.Before != nil:
-		return state.Changes(h, h.Before.Head())
+		w.compareOnce.Do(func() { w.differs = state.Changes(h, h.Before.Head()) })
+		return w.differs
 	case w.Binding == nil:
 		return true
 	}

@@ -2,6 +2,8 @@ package whatif
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/predict"
@@ -32,6 +34,11 @@ func AddOdds(
 	varies := false
 	for i, step := range s.Steps {
 		runs, err = runs.After(ctx, step.Transition(), step.Duration())
+		if errors.Is(err, timeline.ErrTooManyRounds) {
+			text := fmt.Sprintf("There are no odds from step %d on, since they would take long; --odds gives them", i+1)
+			played.Assumptions = append(played.Assumptions, text)
+			break
+		}
 		if err != nil {
 			return err
 		}

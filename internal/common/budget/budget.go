@@ -83,6 +83,8 @@ type Budget struct {
 	MergedPairs, RefinedPairs, Refinements int
 	// RepeatsPerInstant stops controllers that undo each other's work from doing so for ever at one time.
 	RepeatsPerInstant int
+	// RoundsPerBranch is how many firings of cron rules a wait may have before it carries fewer branches.
+	RoundsPerBranch int
 	// FailoverHorizon is the simulated time that a sweep gives failover.
 	FailoverHorizon time.Duration
 	// SweepBranchFactor is how many scenarios' worth of branches all the failures of a sweep share.
@@ -222,6 +224,7 @@ func For(markings int) Budget {
 		RefinedPairs:        markings / 32,
 		Refinements:         2,
 		RepeatsPerInstant:   16,
+		RoundsPerBranch:     4,
 		FailoverHorizon:     time.Hour,
 		SweepBranchFactor:   4,
 		FailureCombinations: 20_000,

@@ -87,3 +87,15 @@ func runCronRule(m *mode, rule cronRule) {
 	m.autoscalers.put(m, key, memory)
 	m.describe(manifest.Key{}, "%s sets the limits of the FederatedHPA %s", subject, target.Name)
 }
+
+// CronFirings counts the different times at which a cron rule fires from now until some time, up to a limit.
+func (p *Page) CronFirings(until time.Time, limit int) int {
+	times := map[int64]bool{}
+	for _, rule := range allCronRules(p.view()) {
+		next := rule.schedule.Next(p.Now())
+		for ; !next.IsZero() && !next.After(until) && len(times) < limit; next = rule.schedule.Next(next) {
+			times[next.Unix()] = true
+		}
+	}
+	return len(times)
+}

@@ -2,6 +2,7 @@ package outage
 
 import (
 	"context"
+	"errors"
 
 	"github.com/karmadapn/karmadapn/internal/common/parallel"
 	"github.com/karmadapn/karmadapn/internal/predict"
@@ -75,6 +76,9 @@ func addOddsOfFailover(
 		failure := &sweep.Failures[i]
 		step := failStep(p.Fleet, p.Fleet.Down(kind, failure.Failed))
 		after, err := before.After(ctx, &step, p.Options.Budget.FailoverHorizon)
+		if errors.Is(err, timeline.ErrTooManyRounds) { // the worst failures come first, and have their odds
+			break
+		}
 		if err != nil {
 			return err
 		}

@@ -43,7 +43,11 @@ func (t *Timeline) advanceBranch(
 		}
 	}
 	b.page.React()
-	return t.run(ctx, b, b.page.Now().Add(wait), limit, 0)
+	until := b.page.Now().Add(wait)
+	// Every branch has a round for each firing of a cron rule, so a long wait can afford fewer branches.
+	rounds := limit * t.budget.RoundsPerBranch
+	limit = min(limit, max(1, rounds/max(1, b.page.CronFirings(until, rounds))))
+	return t.run(ctx, b, until, limit, 0)
 }
 
 // run schedules, and goes on until a time. It returns at most limit branches, the expected one first.

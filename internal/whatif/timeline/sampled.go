@@ -2,9 +2,11 @@ package timeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/karmadapn/karmadapn/internal/common/budget"
@@ -22,7 +24,15 @@ const (
 	// Each run costs what a whole scenario does, so there are far fewer than for one prediction.
 	mostSampledRuns   = 200
 	fewestSampledRuns = 50
+	// roundsPerStep is how many rounds a step may take on average before default odds are given up. A wait has one for
+	// each firing of a cron rule.
+	roundsPerStep = 4
+	// mostFirings is the most of those for which the runs are even started.
+	mostFirings = 48
 )
+
+// ErrTooManyRounds ends runs that were not asked for, once they have cost far more than their steps suggested.
+var ErrTooManyRounds = errors.New("the sampled runs take too many rounds")
 
 // Sampled follows sampled runs through time. Each round samples how it ends, and runs share a branch until they differ.
 type Sampled struct {
@@ -32,6 +42,8 @@ type Sampled struct {
 
 	options predict.Options
 	odds    odds.Options
+	// roundsLeft is shared by all the runs. It is nil if odds were asked for, whatever they cost.
+	roundsLeft *atomic.Int64
 }
 
 // SampledEnd is where some of the runs are after the last step.
@@ -57,6 +69,10 @@ func (t *Timeline) Sample(request *predict.OddsRequest, objects, steps int) *Sam
 	s := &Sampled{Runs: request.Runs, options: t.options, odds: request.Options}
 	if s.Runs == 0 {
 		s.Runs = max(affordable, fewestSampledRuns)
+	}
+	if !request.Always {
+		s.roundsLeft = &atomic.Int64{}
+		s.roundsLeft.Store(int64(roundsPerStep * s.Runs * steps))
 	}
 	s.options.Budget = budget.For(1) // runs need no search
 	s.Ends = []SampledEnd{{Runs: s.Runs, branch: t.branches[0], seed: request.Seed}}
@@ -89,6 +105,9 @@ func (s *Sampled) After(ctx context.Context, step *control.Step, wait time.Durat
 			}
 		}
 		page.React()
+		if s.roundsLeft != nil && page.CronFirings(page.Now().Add(wait), mostFirings+1) > mostFirings {
+			return nil, ErrTooManyRounds
+		}
 		end.branch = &branch{page: page}
 		end.ServingBefore = end.Serving
 		return s.run(ctx, end, page.Now().Add(wait), 0)
@@ -100,6 +119,9 @@ func (s *Sampled) After(ctx context.Context, step *control.Step, wait time.Durat
 
 // run is [Timeline.run] for some sampled runs.
 func (s *Sampled) run(ctx context.Context, from SampledEnd, until time.Time, repeats int) ([]SampledEnd, error) {
+	if s.roundsLeft != nil && s.roundsLeft.Add(-1) < 0 {
+		return nil, ErrTooManyRounds
+	}
 	page := from.branch.page
 	p, endings, err := s.schedule(ctx, from)
 	if err != nil {
