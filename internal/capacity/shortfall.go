@@ -19,7 +19,7 @@ func (s shortfalls) note(short result.Shortfall) {
 	}
 }
 
-const noOtherCluster = "the policy allows no other cluster"
+const noOtherCluster = "the policy allows no other cluster; add one to it"
 
 // whyNoNodesHelp is for a workload that falls short although Karmada may move it. down is by cluster.
 func (s *nodeSearch) whyNoNodesHelp(w *resolve.Workload, short result.Shortfall, down []bool) string {

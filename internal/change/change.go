@@ -136,8 +136,8 @@ func (c *Change) Assumptions() []string { return c.WithAssumptions(c.Head.Assump
 // WithAssumptions adds those of the comparison to a list of the head's own.
 func (c *Change) WithAssumptions(list []string) []string {
 	if slices.ContainsFunc(c.Base.Fleet.Workloads, bindingIsAssumed) {
-		list = append(list, "The base is taken to have ended as its expected run; "+
-			"give the real bindings with --state to start from those")
+		list = append(list, "The base is taken to be running as if applied in input order; "+
+			"with ResourceBindings in --state, as in a snapshot, its real placement is used")
 	}
 	if len(c.Deleted) > 0 {
 		list = append(list, "What the change deletes is gone, and its room seen as free, before anything is scheduled")

@@ -21,7 +21,7 @@ func (s *RuleSet) SurvivalNeeds(p *predict.Prediction, kind string) map[int]map[
 			if needs[count] == nil {
 				needs[count] = map[result.Ref]int64{}
 			}
-			needs[count][ref] = max(needs[count][ref], r.Survives.needed(mostAssigned(p, w)))
+			needs[count][ref] = max(needs[count][ref], r.Survives.needed(p.MostAssigned(w)))
 		}
 	}
 	return needs

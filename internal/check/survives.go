@@ -47,58 +47,6 @@ func (s *survival) outage(p *predict.Prediction, w *resolve.Workload) predict.Ou
 	return func(pods []int64) int64 { return p.Fleet.WorstFailure(w, s.Failure, s.Count, pods).Left }
 }
 
-// assigned is the replicas that the members are told to run in an outcome.
-func assigned(w *resolve.Workload, o *policy.Outcome) int64 {
-	var total int64
-	for _, t := range o.Targets {
-		total += w.Effective(t.Cluster, t.Replicas, true)
-	}
-	return total
-}
-
-// mostByCluster bounds the replicas that each cluster that w can go to is told to run.
-func mostByCluster(p *predict.Prediction, w *resolve.Workload) []int64 {
-	most := make([]int64, len(w.FeasibleClusters))
-	for slot, replicas := range p.Possible(w).Ranges {
-		_, targeted := p.Targeted(w, w.FeasibleClusters[slot])
-		most[slot] = w.Effective(w.FeasibleClusters[slot], replicas.Max, targeted)
-	}
-	return most
-}
-
-// mostAssigned bounds assigned over every run.
-func mostAssigned(p *predict.Prediction, w *resolve.Workload) int64 {
-	var most int64
-	possible := p.Possible(w)
-	if possible.Exact() {
-		for _, o := range possible.Outcomes {
-			most = max(most, assigned(w, o))
-		}
-		return most
-	}
-	for _, replicas := range mostByCluster(p, w) {
-		most += replicas
-	}
-	if alwaysDivided(p, w) {
-		return min(most, int64(w.Spec.Replicas))
-	}
-	return most
-}
-
-// alwaysDivided reports whether, in every run, the members together are told to run just the workload's replicas.
-func alwaysDivided(p *predict.Prediction, w *resolve.Workload) bool {
-	if w.Placement == nil || w.Placement.Strategy == manifest.Duplicated || p.Possible(w).Statuses.AnyRefused() {
-		return false
-	}
-	for _, cluster := range w.FeasibleClusters {
-		work := w.Works.For(cluster)
-		if !work.FollowsShare() || work.Withheld != "" {
-			return false
-		}
-	}
-	return true
-}
-
 // condition is the rule where nothing fails over. A breach's size is how many replicas too few are left.
 func (s *survival) condition(p *predict.Prediction, w *resolve.Workload) condition {
 	kind := breachKind{cause: tooFewSurvivors}
@@ -107,17 +55,17 @@ func (s *survival) condition(p *predict.Prediction, w *resolve.Workload) conditi
 	}
 	return condition{
 		violation: func(o *policy.Outcome) violation {
-			return violationOf(kind, s.needed(assigned(w, o))-worstFailure(o).Left)
+			return violationOf(kind, s.needed(predict.Assigned(w, o))-worstFailure(o).Left)
 		},
 		describe: func(o *policy.Outcome) string {
 			failure := worstFailure(o)
-			total := assigned(w, o)
+			total := predict.Assigned(w, o)
 			return fmt.Sprintf("%d of its %d replicas go on serving if %s fails, and %d must",
 				failure.Left, total, describeFailure(failure.Domains), s.needed(total))
 		},
 		worst: func(*policy.Bounds) violation {
 			left := p.LeastLeft(w, s.outage(p, w))
-			return violationOf(kind, s.needed(mostAssigned(p, w))-left)
+			return violationOf(kind, s.needed(p.MostAssigned(w))-left)
 		},
 	}
 }

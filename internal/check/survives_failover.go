@@ -72,7 +72,7 @@ func (r *userRule) shortfalls(
 			Expected: p.ExpectedServing(w, noFailure),
 			Exact:    p.Possible(w).Exact(),
 		}
-		needed[survivor.Ref] = s.needed(assigned(w, p.Expected(w)))
+		needed[survivor.Ref] = s.needed(predict.Assigned(w, p.Expected(w)))
 		consider(survivor, nil)
 	}
 	for _, failure := range sweep.Failures {

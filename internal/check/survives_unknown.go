@@ -49,7 +49,7 @@ func (s *survival) tooManyFailures(p *predict.Prediction, w *resolve.Workload) b
 	if s.Failure != "zone" || p.FailsOver() {
 		return false
 	}
-	return p.Fleet.WorstFailure(w, s.Failure, s.Count, mostByCluster(p, w)).Unfinished
+	return p.Fleet.WorstFailure(w, s.Failure, s.Count, p.MostByCluster(w)).Unfinished
 }
 
 // clustersWithoutDomain names the clusters that do not say which domain they are in, if the answer for w may depend on
@@ -81,7 +81,7 @@ func (s *survival) clustersWithoutDomain(p *predict.Prediction, w *resolve.Workl
 		}
 		return asGiven(pods)
 	})
-	if leftAtWorst >= s.needed(mostAssigned(p, w)) {
+	if leftAtWorst >= s.needed(p.MostAssigned(w)) {
 		return nil // the rule holds wherever they are
 	}
 	if !p.FailsOver() && leftAtWorst == p.LeastLeft(w, asGiven) {

@@ -37,7 +37,7 @@ type graphCommand struct {
 func newGraph(s *session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "graph -f PATH",
-		Short: "Draw the Petri net, or the graph of its markings",
+		Short: "Draw the model behind a prediction, or the states that it can reach",
 		Example: "  karmadapn graph -f manifests/ --svg > net.svg\n" +
 			"  karmadapn graph -f manifests/ --markings --stats",
 		Args: noArguments,

@@ -40,7 +40,7 @@ func addOutput[R any](
 }
 
 func (s *session) style(cmd *cobra.Command, wide bool) report.Style {
-	style := report.Style{Colour: s.colour, Wide: wide}
+	style := report.Style{Colour: s.colour, Wide: wide, Written: s.wrote}
 	style.CommandLine = func(words []string) []string { return s.commandLine(cmd, words) }
 	if s.background != nil && !wide {
 		style.Background = s.background()

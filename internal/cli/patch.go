@@ -49,6 +49,7 @@ func writeWithPatch[R any](in *input, out *output[R], report R, p result.Patch, 
 	var patchErr error
 	if write {
 		patchErr = patch.Write(p, givenPaths(in))
+		in.wrote = patchErr == nil && len(p.Changes) > 0
 	}
 	reportErr := out.write(report) // the report is of use even if the files could not be written
 	if patchErr != nil {

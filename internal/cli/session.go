@@ -34,6 +34,8 @@ type session struct {
 	scaleUpNodes map[string][]*manifest.Node
 	// nodeShapes has the nodes that they let capacity add.
 	nodeShapes map[string]capacity.NodeShape
+	// wrote is true once edits have been made to the user's files.
+	wrote bool
 	// background has the assumptions that cannot change the answer for this input.
 	background func() []string
 }

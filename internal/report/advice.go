@@ -23,10 +23,14 @@ func Advice(out io.Writer, a *result.Advice, style Style) error {
 			t.recommendation(i, r, a.Objectives)
 		}
 		t.gap()
-		t.line("As it is: check %s%s.", a.Before.Verdict, scoresText(a.Objectives, a.Before.Scores))
+		before := "As it is"
+		if t.Written {
+			before = "Before the files were edited"
+		}
+		t.line("%s: check %s%s.", before, a.Before.Verdict, scoresText(a.Objectives, a.Before.Scores))
 		t.findings(t.worthAdvice(a.Before.Findings))
 		t.assumptions(a.Assumptions)
-		t.next(afterAdvice(a)...)
+		t.next(t.afterAdvice(a)...)
 	})
 }
 
@@ -43,10 +47,10 @@ func (t *textWriter) recommendation(position int, r result.Recommendation, objec
 	t.findings(t.worthAdvice(r.Findings))
 }
 
-func afterAdvice(a *result.Advice) []string {
+func (t *textWriter) afterAdvice(a *result.Advice) []string {
 	switch {
 	case len(a.Recommendations) > 0:
-		return afterPatch("advise", a.Recommendations[0].Patch)
+		return t.afterPatch("advise", a.Recommendations[0].Patch)
 	case a.WouldHelp != nil:
 		return append([]string{"advise"}, strings.Fields(strings.Join(a.WouldHelp, " "))...)
 	case len(a.Missing) > 0:
@@ -99,6 +103,8 @@ func conclusion(a *result.Advice) string {
 	switch {
 	case !a.Mended && a.Search.Method == "none":
 		return "No edit of a policy can help: the Ready clusters together lack the room."
+	case !a.Mended && a.Search.Tried == 0 && a.Search.Method == "local":
+		return "No edit was tried: too many workloads fail for the default --budget. Give one, or apply fewer at once."
 	case !a.Mended && a.WouldHelp != nil:
 		return "No edit that keeps to what the policies' authors asked for makes the check pass. One does with " +
 			strings.Join(a.WouldHelp, " ") + "."

@@ -53,6 +53,10 @@ func (t *textWriter) headroom(workloads []result.WorkloadCapacity) (next []strin
 		lead = fmt.Sprintf("Of %d workloads, %s has the least room to grow: it", len(workloads), tightest)
 	}
 	t.line("%s has %s, and %s can run.", lead, result.Plural(tightest.Replicas, "replica"), runsText(tightest))
+	isTooLarge := tightest.Runs < tightest.Replicas
+	if isTooLarge && tightest.Runs > 0 {
+		t.line("Set its replicas to %d or fewer, or make room.", tightest.Runs)
+	}
 
 	var rows [][]string
 	overfilling := 0
@@ -65,8 +69,11 @@ func (t *textWriter) headroom(workloads []result.WorkloadCapacity) (next []strin
 	if overfilling > 0 {
 		t.line("Karmada accepts more than can run for %s; the rest would stay pending.", result.Plural(overfilling, "workload"))
 	}
-	t.longTable([]string{"WORKLOAD", "NOW", "RUNS", "ACCEPTED", "LIMITED BY"}, rows)
-	return []string{"explain", tightest.String()}
+	t.longTable([]string{"WORKLOAD", "NOW", "MOST THAT RUN", "MOST ACCEPTED", "LIMITED BY"}, rows)
+	if isTooLarge {
+		return []string{"check"}
+	}
+	return []string{"capacity", "--survive", "cluster"}
 }
 
 func runsText(w result.WorkloadCapacity) string {

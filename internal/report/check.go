@@ -27,6 +27,10 @@ func (t *textWriter) verdict(c *result.Check) {
 	if c.Verdict == result.Undecided {
 		t.line("Nothing was shown to go wrong, but what is marked undecided could not be ruled out.")
 	}
+	isWarning := func(f result.Finding) bool { return f.Severity == result.Warning }
+	if c.Verdict == result.Passed && c.FailOn == result.Error && slices.ContainsFunc(c.Findings, isWarning) {
+		t.line("Warnings fail it only with --fail-on warning.")
+	}
 	details := judgedBy(c)
 	if c.Coverage != nil {
 		details = append([]string{coverageLine(c.Coverage)}, details...)
@@ -40,13 +44,7 @@ func (t *textWriter) verdict(c *result.Check) {
 func (t *textWriter) remedies(findings []result.Finding) {
 	var lines []string
 	for _, f := range byUrgency(findings) {
-		fix := fixes[f.Rule]
-		switch {
-		case f.Group == result.TooManyRuns:
-			fix = "Apply fewer workloads at once, as plan says, or accept a small risk with --max-risk 1%."
-		case f.Undecided:
-			fix = "Supply what it lacks, or accept it with an ignore entry in --rules."
-		}
+		fix, _ := remedy(f)
 		if line := ruleLabel(f) + ": " + fix; f.Blocks && fix != "" && !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
@@ -67,7 +65,7 @@ func afterCheck(c *result.Check) []string {
 		return []string{"predict"}
 	}
 	gravest := byUrgency(c.Findings)[0]
-	_, command := remedy(gravest)
+	fix, command := remedy(gravest)
 	switch {
 	case command != "":
 		return []string{"advise"}
@@ -75,6 +73,8 @@ func afterCheck(c *result.Check) []string {
 		return []string{"plan"}
 	case gravest.Object == "" || gravest.Undecided:
 		return []string{"check", "-o", "wide"}
+	case fix != "": // there is nothing more to find out before mending it
+		return []string{"check"}
 	}
 	return []string{"explain", gravest.Object}
 }

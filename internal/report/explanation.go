@@ -35,7 +35,7 @@ func afterExplanation(e *result.Explanation) []string {
 	case len(e.Workload.Clusters) > 0:
 		return []string{"render", "--cluster", e.Workload.Clusters[0].Name}
 	}
-	return []string{"lint"}
+	return []string{"check"}
 }
 
 // workloadSummary is like "Deployment/shop/web goes to 2 clusters, and all its pods can start."

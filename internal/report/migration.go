@@ -27,7 +27,7 @@ func Migration(out io.Writer, m *result.Migration, style Style) error {
 		t.findings(m.Findings)
 		t.assumptions(m.Assumptions)
 		if len(m.Changes) > 0 {
-			t.next(afterPatch("rebalance", m.Patch)...)
+			t.next(t.afterPatch("rebalance", m.Patch)...)
 		} else {
 			t.next("capacity")
 		}

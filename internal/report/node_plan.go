@@ -43,10 +43,10 @@ func (t *textWriter) nodePlan(p *result.NodePlan) (next []string) {
 	t.longTable([]string{"LEAVES", "REPLICAS", "TO"}, moves)
 
 	switch {
-	case len(p.BeyondHelp) > 0:
-		return []string{"explain", p.BeyondHelp[0].String()}
 	case p.Without == "":
 		return []string{"whatif", "--fail-each", p.Survive}
+	case len(p.BeyondHelp) > 0:
+		return []string{"explain", p.BeyondHelp[0].String()}
 	}
 	return []string{"capacity", "--survive", "cluster"}
 }
@@ -134,7 +134,7 @@ func (t *textWriter) beyondHelp(shortfalls []result.Shortfall) {
 	}
 	const fewRows = 10
 	if len(rows) <= t.limit(fewRows) {
-		t.table([]string{"NO NODES HELP", "FAILURE", "STILL RUN", "BECAUSE"}, rows)
+		t.table([]string{"WORKLOAD", "FAILURE", "STILL RUN", "NO NODES HELP, BECAUSE"}, rows)
 		return
 	}
 	var lines []string

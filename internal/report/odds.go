@@ -19,7 +19,13 @@ func likelyFirst(clusters []result.ClusterPlacement) []result.ClusterPlacement {
 	return clusters
 }
 
-func inRunsText(probability float64) string { return "in " + result.Percent(probability) + " of runs" }
+// inRunsText does not say 100%, which beside a range would read as a contradiction.
+func inRunsText(probability float64) string {
+	if probability == 1 {
+		return "in all sampled runs"
+	}
+	return "in " + result.Percent(probability) + " of runs"
+}
 
 // replicasOddsText follows a count of replicas. It is empty if that cannot vary.
 func replicasOddsText(c result.ClusterPlacement) string {

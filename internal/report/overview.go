@@ -59,7 +59,12 @@ func predictionSummary(workloads []result.Workload, r *result.Prediction) string
 	state := strings.Join(problems, ", ")
 	if worst <= varies {
 		state = "all are scheduled, and every pod can start"
-		if doubts != nil {
+		switch {
+		case len(workloads) == 1 && doubts == nil:
+			state = "it is scheduled, and every pod can start"
+		case len(workloads) == 1:
+			state = "it is scheduled, and is not short of room"
+		case doubts != nil:
 			state = "all are scheduled, and none is short of room"
 		}
 		if problems != nil {

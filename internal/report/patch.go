@@ -52,7 +52,10 @@ func (t *textWriter) excerpt(text, outputFormat string) {
 }
 
 // afterPatch returns the words with which a command writes a patch in a form that can be applied.
-func afterPatch(command string, patch result.Patch) []string {
+func (t *textWriter) afterPatch(command string, patch result.Patch) []string {
+	if t.Written {
+		return []string{"check"}
+	}
 	if patch.NotInDiff != nil {
 		return []string{command, "-o", "manifests"}
 	}

@@ -26,9 +26,12 @@ var fixes = map[string]string{
 // advisedRules are those that an edit of a policy may mend, which is what advise looks for.
 var advisedRules = []string{"pending", "unschedulable", "removed-everywhere", "unready-cluster", "latency"}
 
-// remedy says what to do about a finding, and which command searches for a policy that mends it. Both are empty if only its message can say.
+// remedy says what to do about a finding, and which command searches for a policy that mends it.
+// Both are empty if only its message can say.
 func remedy(f result.Finding) (fix, command string) {
 	switch {
+	case f.Group == result.TooManyRuns && f.Blocks:
+		return "Apply fewer workloads at once, as plan says, or accept a small risk with --max-risk 1%.", ""
 	case f.Undecided && f.Blocks:
 		return "Supply what it lacks, or accept it with an ignore entry in --rules.", ""
 	case f.Undecided: // nothing is known to be wrong

@@ -50,7 +50,7 @@ func (t *textWriter) verification(v *result.Verification) {
 	t.assumptions(v.Assumptions)
 	isImpossible := func(w result.Observed) bool { return w.Impossible != nil }
 	if i := slices.IndexFunc(v.Workloads, isImpossible); i >= 0 {
-		t.next("explain", v.Workloads[i].Ref.String())
+		t.next("explain", v.Workloads[i].String())
 	} else {
 		t.next("snapshot", "--kubeconfig", "KARMADA_CONFIG", "--nodes", "--out", "state/")
 	}

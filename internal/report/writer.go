@@ -12,6 +12,8 @@ type Style struct {
 	Wide bool
 	// Colour uses a terminal's colours.
 	Colour bool
+	// Written is true if the edits that a report shows have been made to the files.
+	Written bool
 	// Background has the assumptions that cannot change this answer, which only wide output lists.
 	Background []string
 	// CommandLine, if set, completes the words of a command with the program's name and the input that it was given.

@@ -61,7 +61,11 @@ func (f *Fleet) candidates() []*Workload {
 	for _, object := range f.State.Set.Objects {
 		switch o := object.(type) {
 		case *manifest.Template:
-			all = append(all, &Workload{Key: o.Key, Header: &o.Header, Template: o, Binding: bindings[o.Key]})
+			w := &Workload{Key: o.Key, Header: &o.Header, Template: o, Binding: bindings[o.Key]}
+			if o.Before != nil {
+				w.changesStored = sync.OnceValue(func() bool { return state.Changes(&o.Header, o.Before.Head()) })
+			}
+			all = append(all, w)
 		case *manifest.Binding:
 			if !o.Deleting && f.objects[o.Template()] == nil {
 				all = append(all, &Workload{Key: o.Template(), Header: headerOfTemplate(o), Binding: o})

@@ -2,7 +2,6 @@ package resolve
 
 import (
 	"slices"
-	"sync"
 	"time"
 
 	workv1 "github.com/karmada-io/api/work/v1alpha2"
@@ -81,9 +80,8 @@ type Workload struct {
 	UncheckedSecurity []policy.ClusterID
 	// InitialOutcomes has the outcomes if it is scheduled before anything else happens.
 	InitialOutcomes []*policy.Outcome
-	// differs is true if the template changes the stored one. Comparing them parses both, so it is done once.
-	differs     bool
-	compareOnce sync.Once
+	// changesStored reports whether the template changes the stored one. That parses both, so it remembers its answer.
+	changesStored func() bool
 	// sharesNameWithPods is true of an object without pods that is named like a workload with pods.
 	sharesNameWithPods bool
 }
@@ -168,8 +166,7 @@ func (w *Workload) Edited() bool {
 	case w.Template == nil || h.Stored:
 		return false
 	case h.Before != nil:
-		w.compareOnce.Do(func() { w.differs = state.Changes(h, h.Before.Head()) })
-		return w.differs
+		return w.changesStored()
 	case w.Binding == nil:
 		return true
 	}

@@ -9,10 +9,12 @@ import (
 
 	"github.com/karmadapn/karmadapn/internal/check"
 	"github.com/karmadapn/karmadapn/internal/common/budget"
+	"github.com/karmadapn/karmadapn/internal/common/karmadaconfig"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/predict"
 	"github.com/karmadapn/karmadapn/internal/resolve"
 	"github.com/karmadapn/karmadapn/internal/result"
+	"github.com/karmadapn/karmadapn/internal/state"
 	"github.com/karmadapn/karmadapn/internal/whatif/outage"
 	"github.com/karmadapn/karmadapn/test/fleetgen"
 )
@@ -186,5 +188,40 @@ func TestWitnessesOfAFailureStayWithinTheSweep(t *testing.T) {
 	}
 	if belowExpected < 5 {
 		t.Errorf("only %d runs were worse than the expected one", belowExpected)
+	}
+}
+
+// The run in which a workload serves the fewest before a failure need not be the one in which it loses the most.
+func TestLostBoundsEveryOutcome(t *testing.T) {
+	compared := 0
+	for seed := range seeds(200) {
+		fleet := fleetgen.Random(seed, fleetgen.Mix{Clusters: 3, Workloads: 4, Replicas: 8})
+		set, _ := manifest.NewReader(karmadaconfig.Default()).ReadText(t.Context(), manifest.Path{Name: "-"}, fleet.JSON())
+		applied, _ := state.Of(&manifest.Set{}).Apply(set)
+		p, err := predict.Predict(t.Context(), applied, predict.DefaultOptions())
+		if err != nil {
+			t.Fatal(err)
+		}
+		sweep, err := outage.SweepAll(t.Context(), p, "cluster", 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, failure := range sweep.Failures {
+			cluster := p.Fleet.Cluster(failure.Failed[0]).ID
+			for _, survivor := range failure.Workloads {
+				isIt := func(w *resolve.Workload) bool { return predict.RefOf(w.Key) == survivor.Ref }
+				w := p.Fleet.Workloads[slices.IndexFunc(p.Fleet.Workloads, isIt)]
+				slot, _ := w.Slot(cluster)
+				for _, outcome := range p.Possible(w).Outcomes {
+					compared++
+					if running := p.Running(w, outcome)[slot]; survivor.Lost < running {
+						t.Errorf("seed %d: %s loses at most %d in %s, where %d can run", seed, w, survivor.Lost, failure.Failed, running)
+					}
+				}
+			}
+		}
+	}
+	if compared < 500 {
+		t.Errorf("only %d outcomes were compared", compared)
 	}
 }

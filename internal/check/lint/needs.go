@@ -113,7 +113,7 @@ func (l *linter) unknownDependencies(w *resolve.Workload, objects, clusters []st
 		}
 	}
 	l.addPerPart(about(lacksObject), parts, finding.UnknownDependency, w, w.Header.FieldSource("template"),
-		"its pods need %s, and nothing in the input shows that in %s. "+
+		"its pods need %s, which the input does not show to exist in %s. "+
 			"Add what is missing to the input or, if members have it on their own, name it in --member-provides",
 		result.Enumerate(objects, "objects"), result.Enumerate(clusters, "clusters"))
 }

@@ -84,6 +84,7 @@ func (s *sweeper) try(ctx context.Context, down []bool) (result.Failure, error) 
 		if !survivor.Exact {
 			displaced = max(0, lost-max(expectedLost, s.mostPodsIn(down, affected[i])))
 		}
+		lost = max(lost, displaced+s.mostLostIn(down, affected[i], survivor.Serving))
 		failure.Lost += lost - displaced
 		failure.MaxDisplaced += displaced
 
@@ -94,6 +95,18 @@ func (s *sweeper) try(ctx context.Context, down []bool) (result.Failure, error) 
 		part.File = affected[i].Header.File
 	}
 	return failure, nil
+}
+
+// mostLostIn bounds what a workload loses in the clusters that are down, if what it serves before depends on the run.
+// The run that serves the fewest before need not be the one that loses the most. It is 0 for any other workload.
+func (s *sweeper) mostLostIn(down []bool, w *resolve.Workload, leastLeft int64) int64 {
+	p := s.prediction
+	possible := p.Possible(w)
+	if possible.Exact() && len(possible.Outcomes) == 1 && s.minServing[w.Index] == s.expectedServing[w.Index] {
+		return 0
+	}
+	mostBefore := p.MostAssigned(w)
+	return max(0, min(s.mostPodsIn(down, w), mostBefore-leastLeft))
 }
 
 // mostPodsIn bounds the pods that a workload has in some clusters before they fail.
