@@ -13,8 +13,9 @@
 // No candidate may break the intent of the input (intent.go), unless the user allows that. If none is left,
 // permissions.go says what the user would have to allow.
 //
-// Candidates are compared first by harm: breaches of intent, then failures, then pods without a place, then drastic edits. Of those with the
-// least harm, the Pareto front has the ones that no other beats on every objective (front.go, objective.go).
+// Candidates are compared first by harm: breaches of intent, then failures, then pods without a place, then drastic
+// edits. Of those with the least harm, the Pareto front has the ones that no other beats on every objective (front.go,
+// objective.go).
 //
 // Where the failures touch a small part of the input, candidates are first tried on that part alone (part.go). How many
 // are tried depends on the work that each takes (work.go). A recommendation is always judged on the whole.

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/common/resources"
-	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/predict"
 	"github.com/karmadapn/karmadapn/internal/result"
 )
@@ -49,12 +48,7 @@ func (s *nodeSearch) additions(nodes []int) []result.NodeAddition {
 	additions := []result.NodeAddition{}
 	for i, g := range s.clusters {
 		if nodes[i] > 0 {
-			additions = append(additions, result.NodeAddition{
-				Cluster:     g.cluster.Name,
-				Nodes:       nodes[i],
-				Allocatable: amountsOf(s.rest.Fleet.Space, g.shape.Node),
-				Price:       g.shape.Price,
-			})
+			additions = append(additions, g.addition(s.rest.Fleet.Space, nodes[i]))
 		}
 	}
 	return additions
@@ -75,14 +69,14 @@ func costOf(additions []result.NodeAddition) *float64 {
 	return &cost
 }
 
-func amountsOf(space *resources.Space, node *manifest.Node) map[string]int64 {
-	amounts := map[string]int64{}
-	for r, amount := range space.Vector(node.Allocatable) {
+func (g growable) addition(space *resources.Space, nodes int) result.NodeAddition {
+	allocatable := map[string]int64{}
+	for r, amount := range space.Vector(g.shape.Node.Allocatable) {
 		if amount > 0 {
-			amounts[string(space.Name(r))] = amount
+			allocatable[string(space.Name(r))] = amount
 		}
 	}
-	return amounts
+	return result.NodeAddition{Cluster: g.cluster.Name, Nodes: nodes, Allocatable: allocatable, Price: g.shape.Price}
 }
 
 func (s *nodeSearch) assumptions() []string {

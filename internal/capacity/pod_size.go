@@ -37,7 +37,8 @@ func ForPodSize(
 	if err != nil {
 		return nil, err
 	}
-	answer.Assumptions = append(assumptions, "The pods are a new Deployment that is divided by available replicas")
+	assumptions = append(assumptions, "The pods are a new Deployment that is divided by available replicas")
+	answer.Assumptions = assumptions
 	answer.PodSize = map[string]string{}
 	for name, amount := range requests {
 		answer.PodSize[string(name)] = amount.String()

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/karmadapn/karmadapn/internal/advise"
+	"github.com/karmadapn/karmadapn/internal/capacity"
 	"github.com/karmadapn/karmadapn/internal/report"
 	"github.com/karmadapn/karmadapn/internal/result"
 )
@@ -72,6 +73,9 @@ func (c *adviseCommand) run(ctx context.Context) error {
 	}
 	if advice.Mended {
 		return writeWithPatch(c.in, c.out, advice, c.pickedPatch(advice), *c.write)
+	}
+	for i, shortage := range advice.Missing {
+		advice.Missing[i].Add = capacity.InNodes(p.Fleet, shortage, c.in.nodeShapes)
 	}
 	if err := c.out.write(advice); err != nil {
 		return err

@@ -68,6 +68,10 @@ func (t *textWriter) shortageText(s result.Shortage) string {
 	}
 	text := fmt.Sprintf("in %s: room for %s (%s) of %s",
 		t.someNames(s.Clusters), result.Plural(s.Pods, "pod"), strings.Join(amounts, ", "), t.someNames(s.Workloads))
+	if s.Add != nil {
+		text += fmt.Sprintf(", which takes at least %s of %s in %s",
+			result.Plural(s.Add.Nodes, "node"), nodeSizeText(*s.Add), s.Add.Cluster)
+	}
 	return withDetail(text, s.Why)
 }
 

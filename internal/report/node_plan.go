@@ -25,12 +25,11 @@ func (t *textWriter) nodePlan(p *result.NodePlan) (next []string) {
 	}
 	var additions [][]string
 	for _, a := range p.Add {
-		size := fmt.Sprintf("%s CPU, %s", amountText("cpu", a.Allocatable["cpu"]), amountText("memory", a.Allocatable["memory"]))
 		price := ""
 		if a.Price != nil {
 			price = moneyText(*a.Price * float64(a.Nodes))
 		}
-		additions = append(additions, []string{a.Cluster, number(a.Nodes), size, price})
+		additions = append(additions, []string{a.Cluster, number(a.Nodes), nodeSizeText(a), price})
 	}
 	t.longTable([]string{"CLUSTER", "ADD NODES", "EACH WITH", "COST"}, additions)
 	t.beyondHelp(p.BeyondHelp)
@@ -86,6 +85,10 @@ func retirementSummary(p *result.NodePlan) string {
 		return text + " In all, retiring it costs " + moneyText(-*p.Saving) + " more."
 	}
 	return text + " In all, retiring it saves " + moneyText(*p.Saving) + "."
+}
+
+func nodeSizeText(a result.NodeAddition) string {
+	return amountText("cpu", a.Allocatable["cpu"]) + " CPU, " + amountText("memory", a.Allocatable["memory"])
 }
 
 // nodesText is like "3 nodes (a 2, b 1)".

@@ -52,6 +52,8 @@ type Shortage struct {
 	Pods      int64             `json:"pods"`
 	Resources map[string]string `json:"resources"`
 	Workloads []string          `json:"workloads"`
+	// Add has the new nodes whose totals would cover it, if the size of a node is known.
+	Add *NodeAddition `json:"add,omitempty"`
 	// Why is set if the totals would do, and the nodes or Karmada's estimate do not.
 	Why string `json:"why,omitempty"`
 }

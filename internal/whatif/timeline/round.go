@@ -74,7 +74,7 @@ func (t *Timeline) endsWith(r Round) bool {
 func (r Round) branches(ctx context.Context, m *moment, followed []*rescheduling, limit int) []*branch {
 	p := r.Prediction
 	endings, complete := []predict.FinalBindings{p.Stages().Expected.Bindings}, m.expectedOnly
-	if r.mergedBefore == nil && !m.expectedOnly && !(m.boundsPods && r.pendingPodsVary()) {
+	if r.mergedBefore == nil && !m.expectedOnly && (!m.boundsPods || !r.pendingPodsVary()) {
 		endings, complete = p.AllFinalBindings(ctx, limit)
 	}
 	mayFreeRoom := r.purges()
