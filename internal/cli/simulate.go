@@ -93,7 +93,7 @@ func (c *simulateCommand) run(ctx context.Context) error {
 		return err
 	}
 	o := c.options
-	if float64(o.Arrivals)*o.MeanReplicas()*o.Duration.High > maxRunning {
+	if o.MostRunning() > maxRunning {
 		return fmt.Errorf("that could be more than the limit of %d replicas at once; lower --arrivals or --duration",
 			maxRunning)
 	}

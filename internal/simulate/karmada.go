@@ -3,10 +3,12 @@ package simulate
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	policyv1 "github.com/karmada-io/api/policy/v1alpha1"
 
 	"github.com/karmadapn/karmadapn/internal/common/budget"
+	"github.com/karmadapn/karmadapn/internal/common/karmadaconfig"
 	"github.com/karmadapn/karmadapn/internal/common/resources"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/policy"
@@ -15,14 +17,16 @@ import (
 // karmada schedules by the rules that predict uses, against summaries that may be stale.
 func karmada(s manifest.Strategy) strategy {
 	return func(r *run) func(*task) {
-		k := newScheduler(r, s)
+		// The rules take kilobytes for each server. The largest fleets have only lone replicas, and never need them.
+		rules := sync.OnceValue(func() *scheduler { return newScheduler(r, s) })
+		loneReplicaServer := newShortcut(r, s)
 		return func(t *task) {
-			if t.Replicas == 1 && s.ByCapacity() {
-				r.start(t, loneReplicaServer(r.summaries, s, t))
+			if t.Replicas == 1 {
+				r.start(t, loneReplicaServer(t))
 				return
 			}
 			unassigned := t.Replicas
-			for _, target := range k.schedule(t).Targets {
+			for _, target := range rules().schedule(t).Targets {
 				for range target.Replicas {
 					r.start(t, int(target.Cluster))
 				}
@@ -33,14 +37,45 @@ func karmada(s manifest.Strategy) strategy {
 	}
 }
 
-// loneReplicaServer is a shortcut: dynamic weights and Aggregated both give a lone replica to the highest estimate.
-// Of equals, Aggregated takes the first by name, and dynamic weights go by the UID. A test holds this to the rules.
-func loneReplicaServer(summaries *freeIndex, s manifest.Strategy, t *task) int {
-	if s == manifest.Aggregated || t.tie == policy.FirstName {
-		return summaries.mostRoomFor(&t.Request, upwards)
+// newShortcut returns a function that finds the server of a lone replica without the rules. A test holds it to them.
+// Dynamic weights and Aggregated give it to the highest estimate, and static weights to the heaviest server.
+// Of equals, Aggregated takes the first by name, and the others go by the UID.
+func newShortcut(r *run, s manifest.Strategy) func(*task) int {
+	if s == manifest.StaticWeights {
+		first, last := heaviest(r.options.Servers)
+		if !r.options.Karmada.Has(karmadaconfig.WebsterRounding) {
+			last = first // the expected run gives a random remainder to the first name
+		}
+		return func(t *task) int {
+			if t.tie == policy.FirstName {
+				return first
+			}
+			return last
+		}
 	}
-	return summaries.mostRoomFor(&t.Request, downwards)
+	return func(t *task) int {
+		if s == manifest.Aggregated || t.tie == policy.FirstName {
+			return r.summaries.mostRoomFor(&t.Request, upwards)
+		}
+		return r.summaries.mostRoomFor(&t.Request, downwards)
+	}
 }
+
+// heaviest returns the first and the last of the servers with the highest static weight.
+func heaviest(servers []Server) (first, last int) {
+	for i, server := range servers {
+		if server.weight() > servers[first].weight() {
+			first = i
+		}
+		if server.weight() >= servers[last].weight() {
+			last = i
+		}
+	}
+	return first, last
+}
+
+// weight is a server's static weight.
+func (s Server) weight() int64 { return max(1, s.Capacity[resources.CPU]) }
 
 // scheduler is Karmada's, with each server as a cluster. A server's position is its policy.ClusterID.
 type scheduler struct {
@@ -92,7 +127,7 @@ func weightsByCPU(servers []Server) *policyv1.ClusterPreferences {
 	for i, server := range servers {
 		weights.StaticWeightList = append(weights.StaticWeightList, policyv1.StaticClusterWeight{
 			TargetCluster: policyv1.ClusterAffinity{ClusterNames: []string{clusterName(i)}},
-			Weight:        max(1, server.Capacity[resources.CPU]),
+			Weight:        server.weight(),
 		})
 	}
 	return weights

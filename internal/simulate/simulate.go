@@ -57,7 +57,7 @@ func Run(ctx context.Context, o Options) (*result.Simulation, error) {
 	}
 	// means has the repeats of the first run, then those of the second, and so on.
 	means := make([]result.Measures, len(s.Runs)*o.Repeat)
-	parallel.Each(ctx, len(means), func(i int) {
+	parallel.AtMost(ctx, o.runsAtOnce(), len(means), func(i int) {
 		means[i] = o.playRepeat(ctx, &s.Runs[i/o.Repeat], i%o.Repeat)
 	})
 	for i := range s.Runs {
@@ -65,6 +65,19 @@ func Run(ctx context.Context, o Options) (*result.Simulation, error) {
 		s.Runs[i].Measures, s.Runs[i].Interval = summarise(repeats)
 	}
 	return s, ctx.Err()
+}
+
+// MostRunning is the most replicas that can run at once.
+func (o *Options) MostRunning() float64 {
+	return float64(o.Arrivals) * o.MeanReplicas() * o.Duration.High
+}
+
+// sizeAtOnce is how many servers and replicas the runs that are played in parallel may hold together.
+const sizeAtOnce = 1_000_000
+
+// runsAtOnce keeps the memory of a large simulation from growing with the number of cores.
+func (o *Options) runsAtOnce() int {
+	return max(1, int(sizeAtOnce/(float64(len(o.Servers))+o.MostRunning())))
 }
 
 // warmUp is the first ticks, in which the servers are still filling: two of the longest stays, or half of the run.

@@ -73,8 +73,14 @@ func TestTheIndexAgreesWithKarmadasRules(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		o := medium()
 		o.Servers = unequalServers(random)
-		for _, s := range []manifest.Strategy{manifest.DynamicWeights, manifest.Aggregated} {
+		compared := []manifest.Strategy{manifest.StaticWeights, manifest.DynamicWeights, manifest.Aggregated}
+		if seed%4 == 0 {
+			o.Karmada.Release = karmadaconfig.Oldest
+			compared = compared[:1]
+		}
+		for _, s := range compared {
 			r := newRun(&o)
+			loneReplicaServer := newShortcut(r, s)
 			rules := newScheduler(r, s)
 			for range 60 {
 				shape := Shape{Request: request{random.Int64N(900), random.Int64N(400), 1}, Replicas: 1}
@@ -83,7 +89,7 @@ func TestTheIndexAgreesWithKarmadasRules(t *testing.T) {
 				if targets := rules.schedule(lone).Targets; len(targets) > 0 {
 					want = int(targets[0].Cluster)
 				}
-				got := loneReplicaServer(r.summaries, s, lone)
+				got := loneReplicaServer(lone)
 				if got != want {
 					t.Fatalf("seed %d, %s: %+v goes to %d, and by the rules to %d", seed, s, lone, got, want)
 				}
@@ -133,6 +139,22 @@ func TestMeasuresMatchTheirDefinitions(t *testing.T) {
 			expectNear(t, "imbalance"+when, m.Imbalance, migrate.Imbalance(o.Weights.Loads(servers)), 1e-9)
 			expectNear(t, "entropy"+when, m.Entropy, math.Log(float64(len(cells)))/math.Log(100), 1e-9)
 		})
+	}
+}
+
+func TestFewerLargeRunsArePlayedAtOnce(t *testing.T) {
+	for _, c := range []struct{ servers, arrivals, want int }{
+		{servers: 100, arrivals: 200, want: 476},
+		{servers: 100_000, arrivals: 0, want: 10},
+		{servers: 1_000_000, arrivals: 200, want: 1},
+		{servers: 100, arrivals: 2_000_000, want: 1},
+	} {
+		o := medium()
+		o.Servers = EqualServers(c.servers)
+		o.Arrivals = c.arrivals
+		if got := o.runsAtOnce(); got != c.want {
+			t.Errorf("%d servers and %d arrivals: got %d runs at once, want %d", c.servers, c.arrivals, got, c.want)
+		}
 	}
 }
 
