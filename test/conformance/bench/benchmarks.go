@@ -31,6 +31,7 @@ var benchmarks = []benchmark{
 	{"odds: 10,000 runs of 10 workloads, and 1,000 runs of 200", odds},
 	{"gitops: 200 Applications, half of them Helm, against their base; and start-up", gitops},
 	{"five: 5 of 5,000 bound workloads change", fiveChange},
+	{"random: every command on random changes to 50 workloads or fewer", randomInputs},
 	{"wide: every command on ten shapes of input, against a tenth of each", wide},
 }
 

@@ -20,6 +20,7 @@ var wideCommands = []string{
 	"diff --base DIR/apps -o json",
 	"explain app-00002", "render --cluster cluster-001", "graph --dot", "graph --mermaid", "graph --stats",
 	"whatif --scenario DIR/scenario.yaml", "whatif --fail-each region",
+	"capacity", "lint", "plan",
 	"advise", "rebalance --max-moves 50", "simulate --ticks 20 --arrivals 100", "verify --observed DIR/state",
 }
 
