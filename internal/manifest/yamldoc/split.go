@@ -186,16 +186,20 @@ func parseEnvelope(before, after []byte) *ItemType {
 	if len(after) > pieceSize {
 		return nil
 	}
-	var documents []Document
+	var itemTypes []*ItemType
 	parser := Parser{Limits: DefaultLimits()}
 	fault := parser.Parse(Piece{Text: slices.Concat(before, after)}, func(d Document) bool {
-		documents = append(documents, d)
+		itemTypes = append(itemTypes, itemTypeOf(d))
 		return true
 	})
-	if fault != nil || len(documents) != 1 {
+	if fault != nil || len(itemTypes) != 1 {
 		return nil
 	}
-	envelope := documents[0]
+	return itemTypes[0]
+}
+
+// itemTypeOf returns nil unless a document is a List without items.
+func itemTypeOf(envelope Document) *ItemType {
 	if envelope.Fault != nil || envelope.Overwritten != nil {
 		return nil
 	}
