@@ -2,10 +2,12 @@ package capacity
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/karmadapn/karmadapn/internal/common/budget"
 	"github.com/karmadapn/karmadapn/internal/common/resources"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/predict"
@@ -17,8 +19,11 @@ import (
 // maxNewNodes is Kubernetes's own limit on a cluster's size.
 const maxNewNodes = 5000
 
-// goal predicts a state, and returns how each workload that could fall short does.
-type goal func(context.Context, *state.State, predict.Options) ([]result.Shortfall, error)
+// goal predicts a state, and returns how each workload that could fall short does, and about how many markings that took.
+type goal func(context.Context, *state.State, predict.Options) (all []result.Shortfall, markings int, err error)
+
+// errTooCostly ends a search whose trials have visited all the markings that they may.
+var errTooCostly = errors.New("the trials are too costly")
 
 // growable is a cluster to which nodes can be added.
 type growable struct {
@@ -39,6 +44,10 @@ type nodeSearch struct {
 	// trialsLeft is how many more choices may be predicted to improve on one that works.
 	trialsLeft int
 	tried      map[string]bool
+	// cost is the work of one trial, and markings what the searches of all trials have visited.
+	cost, markings int
+	// cheap gives each trial the cheap budget, with which less can be proven.
+	cheap bool
 	// onlyExpected judges by the expected run, and not by every run.
 	onlyExpected bool
 	err          error
@@ -47,7 +56,7 @@ type nodeSearch struct {
 // newNodeSearch lets every Ready cluster grow but the one that is excepted. cost is the work of one trial.
 func newNodeSearch(rest *predict.Prediction, shapes map[string]NodeShape, g goal, cost int, except string) *nodeSearch {
 	limits := rest.Options.Budget
-	s := &nodeSearch{rest: rest, goal: g, tried: map[string]bool{}}
+	s := &nodeSearch{rest: rest, goal: g, cost: cost, tried: map[string]bool{}}
 	s.trialsLeft = min(max(limits.CapacityWork/max(1, cost), limits.MinCapacityTrials), limits.MaxCapacityTrials)
 	for _, c := range rest.Fleet.Clusters {
 		if c.View.Missing || !c.Ready() || c.Name == except {
@@ -77,8 +86,13 @@ func (s *nodeSearch) with(nodes []int) *state.State {
 func (s *nodeSearch) options() predict.Options {
 	options := s.rest.Options
 	options.Restarted = true // Karmada looks at its bindings again when a cluster changes
-	if s.onlyExpected {
+	switch limits := options.Budget.Trials(); {
+	case s.onlyExpected:
 		options.Budget = options.Budget.ForExpectedRun()
+	case s.cheap:
+		options.Budget = limits.Cheap
+	default:
+		options.Budget.PlacementMarkings = limits.PlacementMarkings
 	}
 	return options
 }
@@ -88,8 +102,9 @@ func (s *nodeSearch) shortfallsWith(ctx context.Context, nodes []int) shortfalls
 	if s.err != nil {
 		return found
 	}
-	var all []result.Shortfall
-	all, s.err = s.goal(ctx, s.with(nodes), s.options())
+	all, markings, err := s.goal(ctx, s.with(nodes), s.options())
+	s.err = err
+	s.charge(markings)
 	for _, short := range all {
 		if s.onlyExpected {
 			short.Serving = short.Expected
@@ -97,6 +112,18 @@ func (s *nodeSearch) shortfallsWith(ctx context.Context, nodes []int) shortfalls
 		found.note(short)
 	}
 	return found
+}
+
+// charge counts a trial's markings, against the trials that are left if it is cheap.
+func (s *nodeSearch) charge(markings int) {
+	limits := s.rest.Options.Budget.Trials()
+	s.markings += markings
+	switch {
+	case s.cheap:
+		s.trialsLeft -= markings / budget.MarkingsPerWork / max(1, s.cost)
+	case s.markings > limits.Markings && s.err == nil && !s.onlyExpected:
+		s.err = errTooCostly
+	}
 }
 
 // works reports whether a choice leaves short only the workloads that are beyond help.

@@ -3,6 +3,7 @@ package capacity
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/common/resources"
@@ -14,6 +15,15 @@ import (
 func (s *nodeSearch) plan(ctx context.Context, why func(result.Shortfall) string) (*result.NodePlan, []int, error) {
 	trials := s.trialsLeft
 	nodes, today, isFewest := s.run(ctx)
+	if errors.Is(s.err, errTooCostly) {
+		// Choices can be compared only if each was judged with the same budget, so start again.
+		s.err = nil
+		s.cheap = true
+		s.tried = map[string]bool{}
+		s.trialsLeft = trials
+		nodes, today, isFewest = s.run(ctx)
+		isFewest = isFewest && sum(nodes) == 0
+	}
 	plan := &result.NodePlan{Add: s.additions(nodes), Fewest: isFewest}
 	plan.Cost = costOf(plan.Add)
 

@@ -48,7 +48,13 @@ func (s *nodeSearch) oneFewer(ctx context.Context, nodes []int) (better []int, t
 	if sum(nodes) == 0 {
 		return nil, true
 	}
-	for _, choices := range []iter.Seq[[]int]{twoForOne(nodes), allChoices(len(nodes), sum(nodes)-1)} {
+	// Where all choices are far too many to try, the first few give every node to the same clusters, and seldom work.
+	mayTryAll := countChoices(len(nodes), sum(nodes)-1) <= float64(s.rest.Options.Budget.MaxCapacityTrials)
+	stages := []iter.Seq[[]int]{twoForOne(nodes)}
+	if mayTryAll {
+		stages = append(stages, allChoices(len(nodes), sum(nodes)-1))
+	}
+	for _, choices := range stages {
 		for choice := range choices {
 			if s.trialsLeft <= 0 || s.err != nil {
 				return nil, false
@@ -58,7 +64,16 @@ func (s *nodeSearch) oneFewer(ctx context.Context, nodes []int) (better []int, t
 			}
 		}
 	}
-	return nil, true
+	return nil, mayTryAll
+}
+
+// countChoices is how many choices allChoices yields.
+func countChoices(clusters, total int) float64 {
+	count := 1.0
+	for i := 1; i < clusters; i++ {
+		count = count * float64(total+i) / float64(i)
+	}
+	return count
 }
 
 func sum(nodes []int) (total int) {

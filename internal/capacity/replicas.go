@@ -74,6 +74,8 @@ type measurer struct {
 	rooms   *rooms
 	// byTrials has every answer confirmed by predictions.
 	byTrials bool
+	// markingsEach is one workload's share of what the searches of all trials may visit.
+	markingsEach int
 	// unsettled has the workloads whose pods are still to come, or wait for a node.
 	unsettled []*resolve.Workload
 	// changing is true, by cluster, of those whose pods another workload can still change.
@@ -99,6 +101,7 @@ func newMeasurer(
 		return nil, err
 	}
 	m := &measurer{start: start, growing: growing.Fleet, rooms: &rooms{}, byTrials: byTrials}
+	m.markingsEach = start.Options.Budget.Markings / max(1, len(workloads))
 	m.changing = make([]bool, len(start.Fleet.Clusters))
 	m.residents = make([][]*resolve.Workload, len(start.Fleet.Clusters))
 	for _, w := range start.Fleet.Workloads {

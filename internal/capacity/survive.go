@@ -78,16 +78,20 @@ func byRef(fleet *resolve.Fleet) map[result.Ref]*resolve.Workload {
 
 // survivalGoal takes the replicas that each workload needs, by the number of domains that fail together.
 func survivalGoal(kind string, needs map[int]map[result.Ref]int64) goal {
-	return func(ctx context.Context, s *state.State, options predict.Options) (all []result.Shortfall, err error) {
+	return func(ctx context.Context, s *state.State, options predict.Options) (all []result.Shortfall, markings int, err error) {
 		p, err := predict.Predict(ctx, s, options)
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
+		markings = p.MarkingsVisited()
 		for _, count := range slices.Sorted(maps.Keys(needs)) {
 			all = append(all, servingOutside(p, needs[count], p.Fleet.Down(kind, nil))...)
 			sweep, err := outage.SweepAll(ctx, p, kind, min(count, len(p.Fleet.Domains(kind))))
 			if err != nil {
-				return nil, err
+				return nil, 0, err
+			}
+			if p.FailsOver() {
+				markings += p.MarkingsVisited() * min(len(sweep.Failures), sweepCost)
 			}
 			for _, failure := range sweep.Failures {
 				for _, w := range failure.Workloads {
@@ -97,6 +101,6 @@ func survivalGoal(kind string, needs map[int]map[result.Ref]int64) goal {
 				}
 			}
 		}
-		return all, nil
+		return all, markings, nil
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/karmadapn/karmadapn/internal/common/budget"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/policy"
 	"github.com/karmadapn/karmadapn/internal/predict"
@@ -16,6 +17,8 @@ type trials struct {
 	w       *resolve.Workload
 	state   *state.State
 	options predict.Options
+	// markingsLeft is what the searches of further trials may visit, before they get the cheap budget.
+	markingsLeft int
 	// pendingAnyway has the other workloads that can have pending pods even if this one has no replicas.
 	pendingAnyway map[manifest.Key]bool
 	// err is the first error. Every count is refused after it, which ends a search.
@@ -24,7 +27,7 @@ type trials struct {
 
 // newTrials leaves out of the state the workloads that are at rest, unless this one can preempt their pods.
 func newTrials(m *measurer, w, growing *resolve.Workload) *trials {
-	t := &trials{w: w, state: m.start.Input, options: m.start.Options}
+	t := &trials{w: w, state: m.start.Input, options: m.start.Options, markingsLeft: m.markingsEach}
 	if mayPreempt(m.growing, growing) {
 		return t
 	}
@@ -50,15 +53,24 @@ func newTrials(m *measurer, w, growing *resolve.Workload) *trials {
 	return t
 }
 
-func (t *trials) predict(ctx context.Context, replicas int32) (p *predict.Prediction) {
+func (t *trials) predict(ctx context.Context, replicas int32, within budget.Budget) (p *predict.Prediction) {
+	options := t.options
+	options.Budget = within
 	if t.err == nil {
-		p, t.err = predict.Predict(ctx, replacing(t.state, withCount(t.w, replicas)), t.options)
+		p, t.err = predict.Predict(ctx, replacing(t.state, withCount(t.w, replicas)), options)
+	}
+	if t.err == nil {
+		t.markingsLeft -= p.MarkingsVisited()
 	}
 	return p
 }
 
 func (t *trials) try(ctx context.Context, replicas int32) verdict {
-	p := t.predict(ctx, replicas)
+	within := t.options.Budget
+	if t.markingsLeft < 0 {
+		within = within.Trials().Cheap
+	}
+	p := t.predict(ctx, replicas, within)
 	if t.err != nil {
 		return verdict{refusal: &policy.Outcome{}}
 	}
@@ -82,7 +94,8 @@ func (t *trials) try(ctx context.Context, replicas int32) verdict {
 func (t *trials) isPendingAnyway(ctx context.Context, key manifest.Key) bool {
 	if t.pendingAnyway == nil {
 		t.pendingAnyway = map[manifest.Key]bool{}
-		if p := t.predict(ctx, 0); t.err == nil {
+		// Wider bounds here would excuse more, so it never gets the cheap budget.
+		if p := t.predict(ctx, 0, t.options.Budget); t.err == nil {
 			for _, other := range p.Fleet.Workloads {
 				_, t.pendingAnyway[other.Key] = pendingOf(p, other)
 			}

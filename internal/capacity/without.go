@@ -31,12 +31,12 @@ func Without(ctx context.Context, p *predict.Prediction, name string, shapes map
 		terminating.Deleting = true
 		return predict.Predict(ctx, replacing(s, terminating), options)
 	}
-	goal := func(ctx context.Context, s *state.State, options predict.Options) ([]result.Shortfall, error) {
+	goal := func(ctx context.Context, s *state.State, options predict.Options) ([]result.Shortfall, int, error) {
 		after, err := retire(ctx, s, options)
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
-		return servingOutside(after, needs, down), nil
+		return servingOutside(after, needs, down), after.MarkingsVisited(), nil
 	}
 
 	s := newNodeSearch(rest, shapes, goal, len(rest.Fleet.Workloads)*len(rest.Fleet.Clusters), name)

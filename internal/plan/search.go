@@ -24,6 +24,8 @@ type search struct {
 	// predictions is how many more may be made. cutShort is true once one was refused.
 	predictions int
 	cutShort    bool
+	// markingsPerPrediction is how many markings a prediction visits to count as one more.
+	markingsPerPrediction int
 }
 
 // trial is a wave that passes in every branch.
@@ -75,7 +77,11 @@ func (s *search) try(ctx context.Context, after *stage, units []*unit) *trial {
 		}
 		s.predictions--
 		r, err := s.predict(ctx, after, from, t.wave)
-		if err != nil || slices.ContainsFunc(s.judge(ctx, after, t.wave, r, s.options), s.rulesOut) {
+		if err != nil {
+			return nil
+		}
+		s.predictions -= r.prediction.MarkingsVisited() / s.markingsPerPrediction
+		if slices.ContainsFunc(s.judge(ctx, after, t.wave, r, s.options), s.rulesOut) {
 			return nil
 		}
 		t.rounds = append(t.rounds, r)

@@ -258,8 +258,7 @@ func For(markings int) Budget {
 // ForExpectedRun returns a budget for a prediction of which only the expected run is read. It spends next to nothing on
 // the other runs.
 func (b Budget) ForExpectedRun() Budget {
-	least := For(1)
+	least := b.WithMarkings(1)
 	least.TighteningSteps = 0
-	least.FailureCombinations = b.FailureCombinations
 	return least
 }

@@ -7,7 +7,7 @@ type Waves struct {
 	// Up to FewBranches, each ending of a wave is carried on. Up to Branches, each distinct use of the clusters is.
 	FewBranches, Branches int
 	// PlanWork is how many objects the search for waves may predict, where each prediction counts for PredictionCost
-	// more than it has. It may always make MinPlanPredictions.
+	// more than it has, and for the markings that it visits. It starts with at least MinPlanPredictions.
 	PlanWork, PredictionCost, MinPlanPredictions int
 }
 

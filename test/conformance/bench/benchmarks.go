@@ -49,7 +49,7 @@ func against(dir string, goal float64) {
 	target(fmt.Sprintf("%.1fx faster", them.over(us)), fmt.Sprintf("%.0fx", goal), them.over(us) >= goal)
 }
 
-func fleet(b *bench) { against(b.estate("fleet", standard(2000)), 5) }
+func fleet(b *bench) { against(b.estate("fleet", standard(2000)), 10) }
 
 func models(b *bench) {
 	e := standard(30)
@@ -69,8 +69,8 @@ func scale(b *bench) {
 	many := predict(b.estate("scale-30000", standard(30000)))
 	show("3,000", few)
 	show("30,000", many)
-	met := many.over(few) <= 12 && many.megabytes < 1000
-	target(fmt.Sprintf("%.1fx the time", many.over(few)), "12x, under 1 GB", met)
+	met := many.over(few) <= 12 && many.megabytes < 600
+	target(fmt.Sprintf("%.1fx the time", many.over(few)), "12x, under 600 MB", met)
 }
 
 func markings(b *bench) {
