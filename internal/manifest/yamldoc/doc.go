@@ -7,7 +7,6 @@
 //  1. [Split] finds the documents as kubectl does, and cuts a large file into
 //     pieces that can be parsed in parallel.
 //  2. [Parser.Parse] parses a piece into trees of [Node], each with its line.
-//     simpleParser takes the usual forms of YAML, and the library all others.
 //  3. Each tree is normalised. Aliases and merge keys are replaced by what they
 //     stand for, each key is left once, and scalars get the types that kubectl,
 //     which reads YAML 1.1, gives them. [Limits] bound this step.

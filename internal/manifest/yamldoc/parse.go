@@ -11,31 +11,15 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// parseBriefly is parse for a caller that keeps no node, so that their memory can serve the next text.
-func parseBriefly(text []byte, visit func(root *Node) bool) *Fault {
-	simple := simpleParsers.Get().(*simpleParser)
-	defer simpleParsers.Put(simple)
-	roots := simple.parse(text)
-	if roots == nil {
-		return parse(text, visit)
-	}
-	visitEach(roots, visit)
-	return nil
-}
-
-func visitEach(roots []*Node, visit func(root *Node) bool) {
-	for _, root := range roots {
-		if !visit(root) {
-			return
-		}
-	}
-}
-
 // parse calls visit with the root of each document in text, until it returns false.
 func parse(text []byte, visit func(root *Node) bool) *Fault {
 	// JSON is nearly YAML, but for its escapes and its streams without separators.
 	if roots, isJSON := parseJSON(text); isJSON {
-		visitEach(roots, visit)
+		for _, root := range roots {
+			if !visit(root) {
+				break
+			}
+		}
 		return nil
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))

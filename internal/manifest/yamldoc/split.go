@@ -186,20 +186,16 @@ func parseEnvelope(before, after []byte) *ItemType {
 	if len(after) > pieceSize {
 		return nil
 	}
-	var itemTypes []*ItemType
+	var documents []Document
 	parser := Parser{Limits: DefaultLimits()}
 	fault := parser.Parse(Piece{Text: slices.Concat(before, after)}, func(d Document) bool {
-		itemTypes = append(itemTypes, itemTypeOf(d))
+		documents = append(documents, d)
 		return true
 	})
-	if fault != nil || len(itemTypes) != 1 {
+	if fault != nil || len(documents) != 1 {
 		return nil
 	}
-	return itemTypes[0]
-}
-
-// itemTypeOf returns nil unless a document is a List without items.
-func itemTypeOf(envelope Document) *ItemType {
+	envelope := documents[0]
 	if envelope.Fault != nil || envelope.Overwritten != nil {
 		return nil
 	}

@@ -31,11 +31,11 @@ type Parser struct {
 	aliasNodes atomic.Int64
 }
 
-// Parse calls visit with each document of a piece, until it returns false. visit must not keep the nodes.
+// Parse calls visit with each document of a piece, until it returns false.
 // It returns the mistake in the syntax that ended the piece, if there is one.
 func (p *Parser) Parse(piece Piece, visit func(Document) bool) *Fault {
 	z := normaliser{limits: p.Limits, linesBefore: piece.linesBefore, onlyLine: p.Line, aliasNodes: &p.aliasNodes}
-	return parseBriefly(piece.Text, func(root *Node) bool {
+	return parse(piece.Text, func(root *Node) bool {
 		mayBeObject := piece.List != nil || couldBeObject(root)
 		z.depthBefore = piece.depthAbove(root)
 		fault := z.document(root)
