@@ -141,10 +141,10 @@ func placementText(w *result.Workload, c result.ClusterPlacement) string {
 	text := cellText(before, c.Replicas, c.Min, c.Max, w.Exact, c.Pending, c.MaxPending)
 	text += unless(c.Effective, int64(c.Replicas), "; runs ")
 	if c.Likely != nil && c.Min != c.Max {
-		text += fmt.Sprintf("; %d in %s of runs", c.LikelyReplicas, result.Percent(c.LikelyProbability))
+		text += fmt.Sprintf("; %d %s", c.LikelyReplicas, inRuns(c.LikelyProbability))
 	}
 	if c.Likely != nil && c.PendingProbability != nil && c.MaxPending > 0 {
-		text += fmt.Sprintf("; pending in %s of runs", result.Percent(*c.PendingProbability))
+		text += "; pending " + inRuns(*c.PendingProbability)
 	}
 	return text
 }
@@ -409,4 +409,11 @@ func TestASimulationEqualsTheJSON(t *testing.T) {
 	b.same("the means", b.grid("#means"), means)
 	b.unfold("#entropy")
 	b.same("the entropy", b.grid("#entropy"), curve)
+}
+
+func inRuns(probability float64) string {
+	if probability == 1 {
+		return "in all sampled runs"
+	}
+	return "in " + result.Percent(probability) + " of runs"
 }
