@@ -20,7 +20,7 @@ var benchmarks = []benchmark{
 	{"markings: 6 clusters of 10 Duplicated replicas", markings},
 	{"small: the bundled example, and 12 competing workloads", small},
 	{"search: 8 workloads on 3 clusters with resource models, tight and exact", search},
-	{"commands: check, explain and diff against predict", commands},
+	{"commands: check, explain, capacity and diff against predict", commands},
 	{"decided: 20 of 1,500 workloads change on 40 clusters that are 90% full", decided},
 	{"batches: check on 10 to 200 new workloads under default resource models", batches},
 	{"member: 5,000 nodes and 20,000 pods, with pod rules, priorities and rollouts", largeMember},

@@ -85,6 +85,7 @@ func commands(b *bench) {
 	}{
 		{1.5, []string{"check", "-f", dir}},
 		{1.5, []string{"explain", "app-00002", "-f", dir}},
+		{10, []string{"capacity", "-f", dir}},
 		{2.5, []string{"diff", "--base", apps, "-f", head, "--state", clusters}},
 	} {
 		took := ours(append(c.args, "-o", "json")...)
