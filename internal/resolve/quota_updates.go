@@ -31,7 +31,10 @@ func (d *detector) enforceQuotas(ctx context.Context, workloads []*Workload) {
 			if d.refusals[w] == "" {
 				continue
 			}
-			*w = Workload{Index: w.Index, Key: w.Key, Header: w.Header, Template: w.Template, Binding: w.Binding}
+			*w = Workload{
+				Index: w.Index, Key: w.Key, Header: w.Header, Template: w.Template, Binding: w.Binding,
+				changesStored: w.changesStored,
+			}
 			d.resolve(ctx, w)
 			w.Request.Changes = true // the binding, and not the template, tells what the members run
 		}
