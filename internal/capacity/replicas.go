@@ -108,12 +108,13 @@ func newMeasurer(
 		for _, t := range w.Spec.Targets {
 			m.residents[t.Cluster] = append(m.residents[t.Cluster], w)
 		}
-		if isUnsettled(start, w) {
+		changesItsPods := isUnsettled(start, w)
+		if changesItsPods {
 			for _, id := range start.PossibleTargets(w) {
 				m.changing[id] = true
 			}
 		}
-		if isUnsettled(start, w) || start.MayBePending(w) {
+		if changesItsPods || start.MayBePending(w) {
 			m.unsettled = append(m.unsettled, w)
 		}
 	}

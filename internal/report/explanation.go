@@ -121,7 +121,7 @@ func (t *textWriter) scheduling(e *result.Explanation) {
 	t.gap()
 	t.line("%s", e.Fresh.Summary)
 	for _, a := range e.Fresh.Attempts {
-		if t.cut >= half { // how a scheduling that does not happen would go is the first thing to spare
+		if t.cut >= cutOfSections { // how a scheduling that does not happen would go is the first thing to spare
 			a.Selection = nil
 			a.Division = nil
 		}

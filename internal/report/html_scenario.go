@@ -79,16 +79,12 @@ func stepCells(position int, step result.Step, summary stepSummary) []pageCell {
 	for _, w := range step.Workloads {
 		stranded += w.Stranded
 	}
-	running := number(summary.serving)
-	if summary.minServing < summary.serving {
-		running += ", at least " + number(summary.minServing)
-	}
 	return []pageCell{
 		{Text: fmt.Sprintf("%d. %s", position+1, step.Step)},
 		{Text: string(step.Verdict), Tone: verdictTones[step.Verdict]},
 		namesCell(summary.dark, bad),
 		{Text: result.Enumerate(down, "clusters"), Tone: bad},
-		{Text: running},
+		{Text: summary.runningText()},
 		{Text: numberOrBlank(stranded), Tone: bad},
 		{Text: numberOrBlank(summary.pending), Tone: bad},
 		{Text: number(summary.changed)},

@@ -27,7 +27,7 @@ func (t *textWriter) patch(patch result.Patch) {
 	if len(patch.NotInFiles) == len(patch.NotInDiff) {
 		why = "No file can be patched for " + objects
 	}
-	if t.cut >= half {
+	if t.cut >= cutOfSections {
 		t.line("%s. -o manifests prints the whole change.", why)
 		return
 	}

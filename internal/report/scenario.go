@@ -16,7 +16,7 @@ func Story(out io.Writer, s *result.ScenarioResult, style Style) error {
 	return onOneScreen(out, style, func(t *textWriter) {
 		t.line("%s", storySummary(s, steps))
 		next := []string{"whatif", "--fail-each", "cluster"}
-		if t.cut <= half {
+		if t.cut <= cutOfSections {
 			for i := range s.Steps {
 				t.step(s.Steps[i], i)
 				t.findings(findingsBroughtBy(s, i))

@@ -37,6 +37,14 @@ func summariseSteps(steps []result.Step) []stepSummary {
 
 func (s stepSummary) isUnmet() bool { return s.verdict != "" && s.verdict != result.Passed }
 
+// runningText is the pods that run in the expected run, with the fewest in any run if that differs.
+func (s stepSummary) runningText() string {
+	if s.minServing < s.serving {
+		return number(s.serving) + ", at least " + number(s.minServing)
+	}
+	return number(s.serving)
+}
+
 // worstStep returns the first expect that is not met, or else the step after which most is dark or pending.
 func worstStep(steps []stepSummary) int {
 	worst := 0
@@ -86,12 +94,8 @@ func storySummary(s *result.ScenarioResult, steps []stepSummary) string {
 func (t *textWriter) stepTable(steps []stepSummary) {
 	rows := make([][]string, len(steps))
 	for i, s := range steps {
-		serving := number(s.serving)
-		if s.minServing < s.serving {
-			serving += ", at least " + number(s.minServing)
-		}
 		rows[i] = []string{
-			fmt.Sprintf("%d. %s", i+1, s.name), number(s.changed), serving, numberOrBlank(s.pending),
+			fmt.Sprintf("%d. %s", i+1, s.name), number(s.changed), s.runningText(), numberOrBlank(s.pending),
 			t.fewNames(s.dark, "workloads"), string(s.verdict),
 		}
 	}

@@ -9,8 +9,8 @@ import (
 // screenLines is the length that a report keeps to, unless it is wide.
 const screenLines = 50
 
-// half is the cut from which a report leaves out whole sections.
-const half = 50
+// cutOfSections is the cut at which a report begins to leave out whole sections.
+const cutOfSections = 50
 
 // cuts has the percentages by which a report's lists are shortened, one after another, until it fits.
 var cuts = []int{0, 10, 20, 30, 40, 50, 60, 66, 72, 76, 80, 84, 88, 92, 96}
