@@ -17,15 +17,11 @@ func keyOf(f result.Finding) findingKey { return findingKey{f.Rule, f.Object} }
 
 // quickFindings checks a prediction without looking for the runs that break a rule.
 func (s *search) quickFindings(ctx context.Context, p *predict.Prediction) []result.Finding {
-	return check.Run(ctx, p, s.quickCheck()).Findings
-}
-
-func (s *search) quickCheck() check.Options {
 	options := s.options.Check
 	options.Quick = true
 	options.Odds = nil
 	options.MostTraces = 1
-	return options
+	return check.Run(ctx, p, options).Findings
 }
 
 func (s *search) countFailures(c *candidate, findings []result.Finding) {
@@ -98,8 +94,5 @@ func (s *search) worsensARule(ctx context.Context, p *predict.Prediction, findin
 	if !slices.ContainsFunc(findings, breaksOwnRule) {
 		return false
 	}
-	options := s.quickCheck()
-	options.Base = s.prediction
-	options.Advisories = func() []result.Finding { return nil }
-	return slices.ContainsFunc(check.Run(ctx, p, options).Findings, breaksOwnRule)
+	return slices.ContainsFunc(s.options.Check.Rules.Worsened(ctx, s.prediction, p), breaksOwnRule)
 }

@@ -58,7 +58,7 @@ func (c *adviseCommand) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	loaded, p, err := c.in.loadAndPredict(ctx, c.judging.loadOptions(c.in, o.Check.Rules))
+	loaded, p, err := c.in.loadAndPredict(ctx, c.in.optionsForRules(c.judging.rules, o.Check.Rules))
 	if err != nil {
 		return err
 	}

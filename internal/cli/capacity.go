@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/karmadapn/karmadapn/internal/capacity"
-	"github.com/karmadapn/karmadapn/internal/check"
 	"github.com/karmadapn/karmadapn/internal/check/finding"
 	"github.com/karmadapn/karmadapn/internal/cli/load"
 	"github.com/karmadapn/karmadapn/internal/explain"
@@ -121,12 +120,9 @@ func (c *capacityCommand) answerSurvive(ctx context.Context, p *predict.Predicti
 	if err := oneOf("survive", c.survive, resolve.DomainKinds...); err != nil {
 		return nil, err
 	}
-	rules := &check.RuleSet{}
-	if c.rules != "" {
-		var err error
-		if rules, err = check.ReadRules(c.rules, c.in.flags.Limits); err != nil {
-			return nil, err
-		}
+	rules, err := c.in.readRules(c.rules)
+	if err != nil {
+		return nil, err
 	}
 	return capacity.Survive(ctx, p, c.survive, rules, c.in.nodeShapes)
 }

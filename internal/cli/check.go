@@ -118,7 +118,7 @@ func (c *checkCommand) judge(ctx context.Context) (*result.Check, error) {
 
 // judgeAgainstBase reads both sides of a change, and judges it by its own settings and by the base's.
 func (c *checkCommand) judgeAgainstBase(ctx context.Context, o check.Options) (*result.Check, error) {
-	compared, err := loadChange(ctx, c.judging.loadOptions(c.in, o.Rules), c.base)
+	compared, err := loadChange(ctx, c.in.optionsForRules(c.judging.rules, o.Rules), c.base)
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +132,7 @@ func (c *checkCommand) judgeAgainstBase(ctx context.Context, o check.Options) (*
 
 // judgeAll judges everything that is to be applied.
 func (c *checkCommand) judgeAll(ctx context.Context, o check.Options) (*result.Check, error) {
-	options := c.judging.loadOptions(c.in, o.Rules)
+	options := c.in.optionsForRules(c.judging.rules, o.Rules)
 	options.ListAll = true
 	loaded, p, err := c.in.loadAndPredict(ctx, options)
 	if err != nil {

@@ -22,7 +22,7 @@ func (c *checkCommand) revealHidden(ctx context.Context, files *load.Change, now
 	if old == nil { // the change mends settings that could not be used, so nothing was judged before
 		return nil
 	}
-	old.in.flags = files.UnderOldSettings(ctx, old.in.options(), c.judging.loadOptions(c.in, now.Options.Rules))
+	old.in.flags = files.UnderOldSettings(ctx, old.in.options(), c.in.optionsForRules(c.judging.rules, now.Options.Rules))
 	rules, err := files.OwnFile(ctx, old.judging.rules)
 	if err != nil {
 		return err
@@ -74,7 +74,7 @@ func (c *checkCommand) withSettings(settings load.OwnFile) *checkCommand {
 
 // judgeAgain reads and judges the change, without looking at edits of the settings.
 func (c *checkCommand) judgeAgain(ctx context.Context, o check.Options) (*result.Check, error) {
-	compared, err := loadChange(ctx, c.judging.loadOptions(c.in, o.Rules), c.base)
+	compared, err := loadChange(ctx, c.in.optionsForRules(c.judging.rules, o.Rules), c.base)
 	if err != nil {
 		return nil, err
 	}

@@ -63,7 +63,6 @@ func (j *judging) checkOptions(in *input) (check.Options, error) {
 		return check.Options{}, err
 	}
 	o := check.Options{
-		Rules:          &check.RuleSet{},
 		FailOn:         result.Severity(j.failOn),
 		AllowUndecided: j.undecided == "warn",
 		MaxStateAge:    in.maxStateAge,
@@ -74,16 +73,22 @@ func (j *judging) checkOptions(in *input) (check.Options, error) {
 		}
 	}
 	var err error
-	if j.rules != "" {
-		o.Rules, err = check.ReadRules(j.rules, in.flags.Limits)
-	}
+	o.Rules, err = in.readRules(j.rules)
 	return o, err
 }
 
-// loadOptions returns the options with which to read an input that some rules will judge.
-func (j *judging) loadOptions(in *input, rules *check.RuleSet) load.Options {
+// readRules returns an empty set if no file is named.
+func (in *input) readRules(file string) (*check.RuleSet, error) {
+	if file == "" {
+		return &check.RuleSet{}, nil
+	}
+	return check.ReadRules(file, in.flags.Limits)
+}
+
+// optionsForRules returns the options with which to read an input that the rules from a file will judge.
+func (in *input) optionsForRules(file string, rules *check.RuleSet) load.Options {
 	o := in.options()
-	o.Reserved = append(o.Reserved, j.rules)
+	o.Reserved = append(o.Reserved, file)
 	o.FollowUse = rules.HasCeilings()
 	return o
 }

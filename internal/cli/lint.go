@@ -70,7 +70,7 @@ func (c *lintCommand) judge(ctx context.Context) (*result.Check, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := c.judging.loadOptions(c.in, o.Rules)
+	options := c.in.optionsForRules(c.judging.rules, o.Rules)
 	if err := validateInput(options); err != nil {
 		return nil, err
 	}

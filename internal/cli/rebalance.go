@@ -24,6 +24,7 @@ type rebalanceCommand struct {
 	member  string
 	history []string
 	allowed []string
+	rules   string
 	write   *bool
 	out     *output[*result.Migration]
 }
@@ -45,6 +46,7 @@ func newRebalance(s *session) *cobra.Command {
 	f.StringSliceVar(&c.history, "history", nil,
 		"four or more snapshots, oldest first, or a `DIR` of them; plan when L's rise accelerates")
 	f.StringSliceVar(&c.allowed, "allow", nil, "what else moves may do, by `NAME`: "+advise.AllowFewerClusters)
+	f.StringVar(&c.rules, "rules", "", "`FILE` with your own rules, which no move may break")
 	c.write = addWrite(cmd)
 	patchOf := func(m *result.Migration) result.Patch { return m.Patch }
 	c.out = addOutput(cmd, s, report.Migration, patchFormats(patchOf)...)
@@ -66,7 +68,11 @@ func (c *rebalanceCommand) run(ctx context.Context, args []string) error {
 	}
 	planner := c.plannerOptions()
 	planner.MayNarrow = len(allowed) > 0
-	o := c.in.options()
+	planner.Rules, err = c.in.readRules(c.rules)
+	if err != nil {
+		return err
+	}
+	o := c.in.optionsForRules(c.rules, planner.Rules)
 	o.AllowNoWorkloads = true
 	if snapshots != nil {
 		history, err := load.ReadHistory(ctx, o, snapshots, planner)

@@ -85,7 +85,7 @@ func (c *whatifCommand) runScenario(ctx context.Context, request *predict.OddsRe
 	if err != nil {
 		return err
 	}
-	loaded, err := c.in.loadInput(ctx, c.judging.loadOptions(c.in, o.Rules))
+	loaded, err := c.in.loadInput(ctx, c.in.optionsForRules(c.judging.rules, o.Rules))
 	if err != nil {
 		return err
 	}

@@ -4,8 +4,7 @@ import (
 	"context"
 	"slices"
 
-	policyv1 "github.com/karmada-io/api/policy/v1alpha1"
-
+	"github.com/karmadapn/karmadapn/internal/check"
 	"github.com/karmadapn/karmadapn/internal/common/resources"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/policy"
@@ -42,11 +41,15 @@ type clusterFleet struct {
 	clusters []*resolve.Cluster
 	// destinations has the clusters that each group's policy admits, once they have been asked for.
 	destinations map[int][]policy.ClusterID
-	nodes        *nodeTracker
-	mayNarrow    bool
+	// starts is filled in the same way.
+	starts    map[*resolve.Workload]startingPods
+	nodes     *nodeTracker
+	mayNarrow bool
+	rules     *check.RuleSet
+	fixed     fixed
 }
 
-func newClusterFleet(ctx context.Context, p *predict.Prediction, o Options, pinned map[*resolve.Workload]bool) *clusterFleet {
+func newClusterFleet(ctx context.Context, p *predict.Prediction, o Options, fixed fixed) *clusterFleet {
 	servers, clusters := Clusters(p)
 	autoscaled := p.Autoscaled()
 	c := &clusterFleet{
@@ -54,7 +57,10 @@ func newClusterFleet(ctx context.Context, p *predict.Prediction, o Options, pinn
 		clusters:     clusters,
 		destinations: map[int][]policy.ClusterID{},
 		nodes:        newNodeTracker(ctx, p),
+		starts:       map[*resolve.Workload]startingPods{},
 		mayNarrow:    o.MayNarrow,
+		rules:        o.Rules,
+		fixed:        fixed,
 	}
 	c.fleet = &migrate.Fleet{Weights: o.Weights, Servers: servers, Request: c.request, Allows: c.allows, Moved: c.moved}
 
@@ -65,7 +71,7 @@ func newClusterFleet(ctx context.Context, p *predict.Prediction, o Options, pinn
 	for _, w := range p.Fleet.Workloads {
 		// Static weights would no longer follow the clusters' room when the autoscaler adds replicas.
 		wouldFreeze := autoscaled[w.Key] && w.Placement != nil && w.Placement.Strategy != manifest.StaticWeights
-		if pinned[w] || wouldFreeze || !movable(p, w) {
+		if fixed.pinned[w] || wouldFreeze || !movable(p, w) {
 			continue
 		}
 		for _, t := range p.Expected(w).Targets {
@@ -126,74 +132,16 @@ func (c *clusterFleet) allows(m migrate.Move) bool {
 	to := c.clusters[m.To]
 	destinations, known := c.destinations[m.Group]
 	if !known {
-		destinations = c.prediction.OpenClusters(w)
+		destinations = slices.DeleteFunc(c.prediction.OpenClusters(w), func(id policy.ClusterID) bool {
+			return c.fixed.closed[id] || c.rules.Bars(w, c.prediction.Fleet.Clusters[id])
+		})
 		c.destinations[m.Group] = destinations
 	}
 	_, admitted := slices.BinarySearch(destinations, to.ID)
-	return admitted && movableIn(w, to.ID) && c.keepsSpread(w, m) && c.keepsWidth(w, m) && c.nodes.hasNodeFor(w, to)
-}
-
-// keepsSpread reports whether a move keeps to the policy's spread constraints, which static weights will no longer
-// enforce. A constraint that is broken already may stay so, but may not get worse.
-func (c *clusterFleet) keepsSpread(w *resolve.Workload, m migrate.Move) bool {
-	for _, constraint := range w.Placement.Placement.SpreadConstraints {
-		before, after := c.domainsInUse(constraint.SpreadByField, m)
-		if after < min(before, constraint.MinGroups) {
-			return false
-		}
-		if constraint.MaxGroups > 0 && after > max(before, constraint.MaxGroups) {
-			return false
-		}
+	if !admitted || !movableIn(w, to.ID) {
+		return false
 	}
-	return true
-}
-
-// keepsWidth reports whether a move leaves a workload in as many clusters and regions as the plan found it in.
-func (c *clusterFleet) keepsWidth(w *resolve.Workload, m migrate.Move) bool {
-	if c.mayNarrow || c.fleet.Count(m.Group, m.From) > 1 {
-		return true
-	}
-	for _, field := range []policyv1.SpreadFieldValue{policyv1.SpreadByFieldCluster, policyv1.SpreadByFieldRegion} {
-		atStart := map[string]bool{}
-		for _, t := range c.prediction.Expected(w).Targets {
-			cluster := c.prediction.Fleet.Clusters[t.Cluster]
-			if t.Replicas == 0 || !slices.Contains(c.clusters, cluster) || !movableIn(w, t.Cluster) {
-				continue
-			}
-			for _, domain := range cluster.View.Domains(field) {
-				atStart[domain] = true
-			}
-		}
-		if _, after := c.domainsInUse(field, m); after < len(atStart) {
-			return false
-		}
-	}
-	return true
-}
-
-// domainsInUse counts the regions, or other domains, that have replicas of a group before a move and after it.
-func (c *clusterFleet) domainsInUse(field policyv1.SpreadFieldValue, m migrate.Move) (before, after int) {
-	usedBefore := map[string]bool{}
-	usedAfter := map[string]bool{}
-	for server, cluster := range c.clusters {
-		count := c.fleet.Count(m.Group, server)
-		countAfter := count
-		switch server {
-		case m.To:
-			countAfter++
-		case m.From:
-			countAfter--
-		}
-		for _, domain := range cluster.View.Domains(field) {
-			if count > 0 {
-				usedBefore[domain] = true
-			}
-			if countAfter > 0 {
-				usedAfter[domain] = true
-			}
-		}
-	}
-	return len(usedBefore), len(usedAfter)
+	return c.keepsSurvivors(w, m) && c.keepsSpread(w, m) && c.keepsWidth(w, m) && c.nodes.hasNodeFor(w, to)
 }
 
 // bindingAfter returns a workload's binding once some moves are made.

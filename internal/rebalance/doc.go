@@ -5,12 +5,12 @@
 // reached a threshold, or if its rise accelerates (trigger.go).
 //
 // Package migrate finds the moves. It knows only servers, and groups of replicas that are alike. clusters.go gives
-// it clusters and workloads, with the rules for what may move where. nodes.go gives it nodes, and the pods of each
+// it clusters and workloads, with the rules for what may move where (spread.go). nodes.go gives it nodes, and the pods of each
 // owner. node_tracker.go follows a move between clusters down to their nodes, so that each new pod has one.
 //
 // Karmada has no command to move a replica. So a workload's goal, which is its binding after the moves, is reached
 // by a WorkloadRebalancer or by static weights (goals.go, weights.go). The patch is predicted, and a workload that
-// misses its goal is pinned: it stays where it is, and the plan is made again (plan_clusters.go).
+// misses its goal or breaks a user's rule is pinned: it stays where it is, and the plan is made again (plan_clusters.go).
 //
 // Start reading at [Plan].
 package rebalance

@@ -32,6 +32,8 @@ type goals struct {
 type edits struct {
 	policies []patch.Edit
 	changes  []result.Change
+	// after is what Karmada does with them.
+	after *predict.Prediction
 }
 
 func newGoals(clusters *clusterFleet, moves []migrate.Move) *goals {
@@ -62,6 +64,7 @@ func (g *goals) findEdits(ctx context.Context, settled *state.State) (*edits, []
 		if err != nil {
 			return nil, nil, err
 		}
+		e.after = after
 		var missed []*resolve.Workload
 		tryAgain := false
 		for _, w := range g.moved {

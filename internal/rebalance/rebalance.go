@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/karmadapn/karmadapn/internal/check"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/predict"
 	"github.com/karmadapn/karmadapn/internal/rebalance/migrate"
@@ -16,8 +17,10 @@ import (
 type Options struct {
 	Weights  migrate.Weights
 	MaxMoves int
-	// MayNarrow is true if a workload may end up in fewer clusters or regions.
+	// MayNarrow is true if a workload may end up in fewer clusters or regions, or lose more with one of them.
 	MayNarrow bool
+	// Rules has the user's, which no move between clusters may break anew or by more.
+	Rules *check.RuleSet
 	// Nodes is true to balance the nodes of Member, which may be left out if only one has any.
 	Nodes  bool
 	Member string

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/karmadapn/karmadapn/internal/check"
 	"github.com/karmadapn/karmadapn/internal/common/karmadaconfig"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/predict"
@@ -100,6 +101,7 @@ func TestPlan(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			m, err := Plan(t.Context(), predicted(t, test.placement), Options{
+				Rules:    &check.RuleSet{},
 				Weights:  migrate.Even,
 				MaxMoves: test.maxMoves,
 				Trigger:  Trigger{Threshold: &test.threshold},
