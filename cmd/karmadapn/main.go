@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/karmadapn/karmadapn/internal/cli"
-	_ "github.com/karmadapn/karmadapn/internal/common/startup"
+	_ "github.com/karmadapn/karmadapn/internal/common/collector"
 )
 
 func main() { os.Exit(cli.Main()) }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/karmadapn/karmadapn/internal/check/lint"
+	"github.com/karmadapn/karmadapn/internal/common/parallel"
 	"github.com/karmadapn/karmadapn/internal/predict"
 	"github.com/karmadapn/karmadapn/internal/predict/odds"
 	"github.com/karmadapn/karmadapn/internal/result"
@@ -47,11 +48,12 @@ func Run(ctx context.Context, p *predict.Prediction, o Options) *result.Check {
 	}
 	j := &judge{prediction: p, rules: o.Rules, mostTraces: o.MostTraces, base: newBaseline(o.Base, o.Rules)}
 	j.odds = sync.OnceValue(func() *odds.Odds { return sampleRuns(ctx, p, o) })
-	j.findings = slices.Concat(o.Advisories(), lint.AboutState(p, o.MaxStateAge))
+	advisories := parallel.Start(o.Advisories)
 	j.rulesWithoutData(o.Touched)
 	j.judgeRuns(ctx, o.Quick)
 	j.afterFailover(ctx, o.Base)
 	j.unusedRules()
+	j.findings = slices.Concat(advisories(), lint.AboutState(p, o.MaxStateAge), j.findings)
 
 	assumptions := p.Assumptions().Texts()
 	if describeRisks(j.findings) {

@@ -12,6 +12,7 @@ import (
 	"github.com/karmadapn/karmadapn/internal/check/finding"
 	"github.com/karmadapn/karmadapn/internal/check/lint"
 	"github.com/karmadapn/karmadapn/internal/cli/load"
+	"github.com/karmadapn/karmadapn/internal/common/parallel"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/plan"
 	"github.com/karmadapn/karmadapn/internal/report"
@@ -139,20 +140,22 @@ func (c *checkCommand) judgeAll(ctx context.Context, o check.Options) (*result.C
 		return nil, err
 	}
 	c.in.progress.doing("looking for violations")
-	account, advisories := coverage.Compare(loaded.Sides).Account(ctx, coverage.Outcome{
-		Head:       p,
-		Advisories: lint.Advisories(p),
-		Rules:      o.Rules,
+	var account *result.Coverage
+	advisories := parallel.Start(func() (findings []result.Finding) {
+		outcome := coverage.Outcome{Head: p, Advisories: lint.Advisories(p), Rules: o.Rules}
+		account, findings = coverage.Compare(loaded.Sides).Account(ctx, outcome)
+		return findings
 	})
 	scaled, err := whatif.Autoscaled(ctx, p, nil)
 	if err != nil {
 		return nil, err
 	}
-	o.Advisories = func() []result.Finding { return append(advisories, scaled...) }
+	o.Advisories = func() []result.Finding { return slices.Concat(advisories(), scaled) }
 	verdict, err := c.judgeRuns(ctx, plan.Applying(p, loaded.Stored, loaded.Applied), o)
 	if err != nil {
 		return nil, err
 	}
+	advisories() // it sets the account
 	verdict.Coverage = account
 	return verdict, nil
 }

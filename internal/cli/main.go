@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -28,10 +27,7 @@ const (
 	exitInterrupted = 130
 )
 
-const (
-	ballastBytes      = 48 << 20
-	stdoutBufferBytes = 64 << 10
-)
+const stdoutBufferBytes = 64 << 10
 
 // exitStatus ends a command whose report already says why.
 type exitStatus int
@@ -40,11 +36,6 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 
 // Main runs the process's command line and returns its exit status.
 func Main() int {
-	// Untouched memory costs nothing, and stops the collector from running
-	// every few megabytes while the files are parsed.
-	ballast := make([]byte, ballastBytes)
-	defer runtime.KeepAlive(ballast)
-
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	status := make(chan int, 1)

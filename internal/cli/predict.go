@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/karmadapn/karmadapn/internal/common/parallel"
 	"github.com/karmadapn/karmadapn/internal/explain"
 	"github.com/karmadapn/karmadapn/internal/plan"
 	"github.com/karmadapn/karmadapn/internal/policy"
@@ -59,6 +60,7 @@ func (c *predictCommand) run(ctx context.Context, names []string) error {
 	if *c.waves { // sampled runs apply everything at once
 		request = nil
 	}
+	advisories := parallel.Start(func() []result.Finding { return c.in.advisories(p) })
 	sampled, err := p.OddsFor(ctx, request)
 	if err != nil {
 		return err
@@ -69,7 +71,7 @@ func (c *predictCommand) run(ctx context.Context, names []string) error {
 	if err != nil {
 		return err
 	}
-	prediction.Findings = append(c.in.advisories(p), scaled...)
+	prediction.Findings = append(advisories(), scaled...)
 	if *c.waves {
 		prediction, err = plan.Predict(ctx, plan.Applying(p, loaded.Stored, loaded.Applied), prediction)
 		if err != nil {

@@ -194,6 +194,7 @@ func (d *document) workload(pods *Pods, template *corev1.PodTemplateSpec) Object
 	d.checkContainers(podSpec+".initContainers", pods.Spec.InitContainers)
 	d.notNegativeAmounts(podSpec+".overhead", pods.Spec.Overhead)
 	d.rememberLines("spec")
+	d.shareEqualMaps(pods)
 	return &Template{Header: d.Header, Pods: pods, CountOwner: d.countOwner(pods)}
 }
 

@@ -43,19 +43,20 @@ func (n *Net) addPolicies() {
 		claimed[p] = append(claimed[p], class[0])
 	}
 	n.propagate = make(map[*resolve.Workload]*net.Transition[propagation], len(n.scope.waiting))
+	arcs := sharedArcs{}
 	for _, p := range policies {
 		name := "no policy"
 		if p != nil {
 			name = p.String()
 		}
-		transition := net.AddTransition(n.net.AddSubnet(name), n.newPropagate(claimed[p]))
+		transition := net.AddTransition(n.net.AddSubnet(name), n.newPropagate(claimed[p], arcs.of(n, claimed[p])))
 		for _, w := range claimed[p] {
 			n.propagate[w] = transition
 		}
 	}
 }
 
-func (n *Net) newPropagate(workloads []*resolve.Workload) *net.Transition[propagation] {
+func (n *Net) newPropagate(workloads []*resolve.Workload, arcs []net.Arc[propagation]) *net.Transition[propagation] {
 	t := &net.Transition[propagation]{
 		Name:      "Propagate",
 		GuardText: "the workload has no placement to follow",
@@ -67,7 +68,7 @@ func (n *Net) newPropagate(workloads []*resolve.Workload) *net.Transition[propag
 			}
 		},
 		Incomplete: propagation.isIncomplete,
-		Arcs:       n.propagateArcs(workloads),
+		Arcs:       arcs,
 		Describe:   func(p propagation) string { return n.fleet.DescribeOutcome(p.workload, p.outcome) },
 		Observe: func(marking int, p propagation) {
 			if n.observe != nil && !p.observed {

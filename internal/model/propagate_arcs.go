@@ -8,8 +8,31 @@ import (
 	"github.com/karmadapn/karmadapn/internal/resolve"
 )
 
+// sharedArcs lets the policies whose workloads have the same list of clusters share their arcs. There can be tens of
+// thousands.
+type sharedArcs map[arcsKey][]net.Arc[propagation]
+
+// arcsKey stands for a list of clusters by its address, which new workloads with equal placements share.
+type arcsKey struct {
+	first     *policy.ClusterID
+	count     int
+	isCoupled bool
+}
+
+func (s sharedArcs) of(n *Net, workloads []*resolve.Workload) []net.Arc[propagation] {
+	feasible := feasibleForAny(workloads)
+	key := arcsKey{count: len(feasible), isCoupled: slices.ContainsFunc(workloads, (*resolve.Workload).Coupled)}
+	if len(feasible) > 0 {
+		key.first = &feasible[0]
+	}
+	if s[key] == nil {
+		s[key] = n.propagateArcs(feasible, key.isCoupled)
+	}
+	return s[key]
+}
+
 // propagateArcs joins a policy's Propagate to Karmada's places, and to the clusters that its workloads can go to.
-func (n *Net) propagateArcs(workloads []*resolve.Workload) []net.Arc[propagation] {
+func (n *Net) propagateArcs(feasible []policy.ClusterID, isCoupled bool) []net.Arc[propagation] {
 	arcs := make([]net.Arc[propagation], 0, 8)
 	arcs = append(arcs, net.Take(net.One(n.services), "workload", takeWorkload))
 	if n.scope.recordsBindings {
@@ -18,7 +41,6 @@ func (n *Net) propagateArcs(workloads []*resolve.Workload) []net.Arc[propagation
 			net.Put(net.One(n.bindings), "new binding", n.putBinding),
 			net.Put(net.One(n.rejected), "if refused", n.putRejection))
 	}
-	feasible := feasibleForAny(workloads)
 	if clusters := n.having(feasible, WithPods); len(clusters) > 0 {
 		arcs = append(arcs,
 			net.Put(net.Some(n.pending, clusters), "growth", n.putGrowth),
@@ -27,7 +49,7 @@ func (n *Net) propagateArcs(workloads []*resolve.Workload) []net.Arc[propagation
 	if clusters := n.having(feasible, WithSummary); len(clusters) > 0 {
 		arcs = append(arcs, n.summaryArcs(clusters)...)
 	}
-	if slices.ContainsFunc(workloads, (*resolve.Workload).Coupled) {
+	if isCoupled {
 		arcs = append(arcs,
 			net.Read[propagation](net.One(n.decided), "peers"),
 			net.Put(net.One(n.decided), "new binding", n.putDecided))

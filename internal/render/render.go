@@ -127,7 +127,7 @@ func (r *renderer) addWorkload(w *resolve.Workload) {
 		}
 		r.add(cluster, work{template: w.Template, workload: w, replicas: target.Replicas})
 		count := w.Effective(cluster, target.Replicas, true)
-		if count != w.Works.For(cluster).Sent(target.Replicas) {
+		if received := w.Works.For(cluster); count != received.Sent(target.Replicas) {
 			r.note(cluster, "%s runs %d replicas there, not the count that is sent", w, count)
 		}
 		if r.prediction.Causes(w) != nil {

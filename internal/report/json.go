@@ -10,7 +10,8 @@ import (
 // JSON writes any result as JSON.
 func JSON(out io.Writer, value any) error {
 	err := json.MarshalWrite(out, value,
-		json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+		json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true),
+		jsontext.AllowDuplicateNames(true)) // there are none, and looking for them takes time
 	if err != nil {
 		return err
 	}

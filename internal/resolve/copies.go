@@ -96,7 +96,7 @@ func (c *copies) keepDescheduled() {
 			continue
 		}
 		share, _ := w.Held(cluster.ID)
-		c.existing[cluster.ID].setCount(w.Works.For(cluster.ID).Replicas(share+taken, true))
+		c.existing[cluster.ID].setCount(w.Works.at(cluster.ID).Replicas(share+taken, true))
 	}
 }
 

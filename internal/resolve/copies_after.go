@@ -121,5 +121,5 @@ func (w *Workload) EvictedPods(t policy.Target) int64 {
 	case object.Replicas != nil:
 		return *object.Replicas
 	}
-	return w.Works.For(t.Cluster).Sent(t.Replicas)
+	return w.Works.at(t.Cluster).Sent(t.Replicas)
 }

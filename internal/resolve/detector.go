@@ -3,6 +3,7 @@ package resolve
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 	"sync"
 
@@ -18,7 +19,8 @@ type detector struct {
 	fleet *Fleet
 	// clustersChange is true if every binding is queued, as when a cluster is added or edited.
 	clustersChange bool
-	// compiled has, for each *manifest.Placement, a function that compiles it once.
+	// compiled has a function that compiles a placement once, by the placement's address and by its JSON. Most policies
+	// of a fleet repeat a few placements.
 	compiled sync.Map
 	// refusals says why a federated quota refuses the update of a binding. It is filled after the parallel part.
 	refusals map[*Workload]string
@@ -229,8 +231,13 @@ func (d *detector) compile(placement *manifest.Placement) *policy.CompiledPlacem
 	if placement == nil {
 		return nil
 	}
-	once := sync.OnceValue(func() *policy.CompiledPlacement { return d.fleet.Scheduler.Compile(placement) })
-	shared, _ := d.compiled.LoadOrStore(placement, once)
+	shared, known := d.compiled.Load(placement)
+	if !known {
+		text, _ := json.Marshal(placement) // it was read from JSON
+		once := sync.OnceValue(func() *policy.CompiledPlacement { return d.fleet.Scheduler.Compile(placement) })
+		shared, _ = d.compiled.LoadOrStore(string(text), once)
+		d.compiled.Store(placement, shared)
+	}
 	return shared.(func() *policy.CompiledPlacement)()
 }
 

@@ -125,7 +125,7 @@ func (c *copies) partition(id policy.ClusterID, existing *ExistingPods) {
 	existing.Kept = existing.Pods - replaced
 	existing.Rolled = replaced > 0
 	existing.Replaced = existing.Replaced && existing.Rolled
-	if existing.outdated && now >= w.Works.For(id).Replicas(w.Spec.Replicas, true) && !existing.Rolled {
+	if existing.outdated && now >= w.Works.at(id).Replicas(w.Spec.Replicas, true) && !existing.Rolled {
 		w.keepTemplate(id, existing)
 	}
 }

@@ -44,13 +44,7 @@ type ExistingPods struct {
 
 // Effective returns the replicas that a member is told to run for a share.
 func (w *Workload) Effective(cluster policy.ClusterID, share int32, isTarget bool) int64 {
-	if w.Works.FollowShares() && w.Works.usual.Withheld == "" { // spares copying the work
-		if !isTarget {
-			return 0
-		}
-		return int64(share)
-	}
-	work := w.Works.For(cluster)
+	work := w.Works.at(cluster)
 	if work.Withheld == "" || !isTarget {
 		return work.Replicas(share, isTarget)
 	}
@@ -94,7 +88,7 @@ func (c PodChange) Deduct(summary policy.Summary) policy.Summary {
 
 // PodChange works out the pods to add and remove for a share. Both move one way as the share grows.
 func (w *Workload) PodChange(cluster policy.ClusterID, share int32, isTarget bool) PodChange {
-	work := w.Works.For(cluster)
+	work := w.Works.at(cluster)
 	c := PodChange{Cluster: cluster, Added: work.Class}
 	if work.Class == nil || isTarget && work.Withheld != "" {
 		return c
@@ -145,7 +139,7 @@ func (w *Workload) PodChanges(o *policy.Outcome) []PodChange {
 // PodsThatCannotStart counts the pods in a cluster that lack a ConfigMap or a Secret after a change.
 // Those that have started go on without it.
 func (w *Workload) PodsThatCannotStart(change PodChange) int64 {
-	if w.Works.For(change.Cluster).CannotStart == "" {
+	if w.Works.at(change.Cluster).CannotStart == "" {
 		return 0
 	}
 	pods := change.Add

@@ -48,11 +48,11 @@ type Work struct {
 }
 
 // Sent returns the count that Karmada writes into the work, given the member's share.
-func (w Work) Sent(share int32) int64 { return ptr.Deref(w.FixedReplicas, int64(share)) }
+func (w *Work) Sent(share int32) int64 { return ptr.Deref(w.FixedReplicas, int64(share)) }
 
 // Replicas returns the count that the member's copy ends with, given its share.
 // Where Karmada and an autoscaler keep undoing each other, it is the larger of their counts.
-func (w Work) Replicas(share int32, isTarget bool) int64 {
+func (w *Work) Replicas(share int32, isTarget bool) int64 {
 	if !isTarget || w.NotStarted {
 		return 0
 	}
@@ -77,7 +77,7 @@ func (w *Work) FollowsShare() bool {
 type Works struct {
 	usual Work
 	// special has the clusters that get something else.
-	special map[policy.ClusterID]Work
+	special map[policy.ClusterID]*Work
 	// err is set if the workload's interpreter cannot write a share into it.
 	err error
 }
@@ -86,11 +86,16 @@ type Works struct {
 func (ws *Works) Usual() Work { return ws.usual }
 
 // For returns what a cluster receives.
-func (ws *Works) For(cluster policy.ClusterID) Work {
-	if work, differs := ws.special[cluster]; differs {
-		return work
+func (ws *Works) For(cluster policy.ClusterID) Work { return *ws.at(cluster) }
+
+// at is For without the copy, for what is asked of every workload in every cluster. The work must not be changed.
+func (ws *Works) at(cluster policy.ClusterID) *Work {
+	if ws.special != nil {
+		if work := ws.special[cluster]; work != nil {
+			return work
+		}
 	}
-	return ws.usual
+	return &ws.usual
 }
 
 // FollowShares reports whether every member is told to run just its share, of the same pod.
@@ -98,9 +103,9 @@ func (ws *Works) FollowShares() bool { return ws.special == nil && ws.usual.Foll
 
 func (ws *Works) set(cluster policy.ClusterID, work Work) {
 	if ws.special == nil {
-		ws.special = map[policy.ClusterID]Work{}
+		ws.special = map[policy.ClusterID]*Work{}
 	}
-	ws.special[cluster] = work
+	ws.special[cluster] = &work
 }
 
 // edit changes what one cluster receives.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/karmadapn/karmadapn/internal/check/finding"
+	"github.com/karmadapn/karmadapn/internal/common/parallel"
 	"github.com/karmadapn/karmadapn/internal/predict"
 	"github.com/karmadapn/karmadapn/internal/result"
 )
@@ -21,8 +22,9 @@ var lastingCauses = []cause{unmanagedObject, awaitedPod}
 // NewAdvisories returns the advisories that a change brings: those that the base does not have, and every doubt
 // about something that the change touches.
 func NewAdvisories(p, base *predict.Prediction, touched func(object string) bool) []result.Finding {
-	inBase := keysInBase(base)
+	lintedBase := parallel.Start(func() map[key]bool { return keysInBase(base) })
 	l := lintAll(p)
+	inBase := lintedBase()
 	l.advisories = slices.DeleteFunc(l.advisories, func(a advisory) bool {
 		isEvent := a.isEvent
 		if slices.Contains(lastingCauses, a.subject.cause) {

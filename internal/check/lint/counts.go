@@ -23,7 +23,8 @@ func (l *linter) countRetained(w *resolve.Workload) {
 	p := l.prediction
 	sent := func(id policy.ClusterID) int64 {
 		share, _ := p.Expected(w).Share(id)
-		return w.Works.For(id).Sent(share)
+		work := w.Works.For(id)
+		return work.Sent(share)
 	}
 	clusters := l.targetsWhere(w, func(id policy.ClusterID, work resolve.Work) bool {
 		share, isTarget := p.Expected(w).Share(id)

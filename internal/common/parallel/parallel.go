@@ -39,3 +39,10 @@ func run[S any](ctx context.Context, atOnce, n int, work func(scratch *S, i int)
 	}
 	workers.Wait()
 }
+
+// Start begins some work beside the caller's, and returns a function that waits for its result.
+func Start[T any](work func() T) func() T {
+	result := sync.OnceValue(work)
+	go result()
+	return result
+}

@@ -23,7 +23,7 @@ type PendingSearch struct {
 	work int
 	// known has the findings for the loads of the current run, by the cluster of a preemptionView.
 	known map[*resolve.Cluster]*pendingWitness
-	// placed has the same loads as they stand before any pod is preempted.
+	// placed has the same loads as they stand before any pod is preempted, or nil for one in which none can be.
 	placed map[*resolve.Cluster][]placedLoad
 }
 
@@ -88,12 +88,15 @@ func (s *PendingSearch) leavePreempted(c *resolve.Cluster, load resolve.Load, w 
 	canPreempt := func(p resolve.PodCount) bool {
 		return s.solver.fleet.ClassOf(c, p.Pod).CanPreempt(c.Start.LowestPriority)
 	}
-	if s.steps <= 0 || !slices.ContainsFunc(load.Pending, canPreempt) {
+	if s.steps <= 0 {
 		return left
 	}
-	if s.placed[c] == nil {
-		s.placed[c] = s.solver.placeBothWays(c, load)
-		s.steps -= len(c.Start.Others) + len(c.Start.Assignments)
+	if _, known := s.placed[c]; !known {
+		s.placed[c] = nil
+		if slices.ContainsFunc(load.Pending, canPreempt) {
+			s.placed[c] = s.solver.placeBothWays(c, load)
+			s.steps -= len(c.Start.Others) + len(c.Start.Assignments)
+		}
 	}
 	for _, start := range s.placed[c] {
 		if run := s.solver.preempt(start, w, &s.steps); run != nil && run.pendingOf(w) > left.Pods {

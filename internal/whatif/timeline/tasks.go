@@ -52,7 +52,8 @@ func (r *rescheduling) carryTasks(now *mergedWorkload, usage *usageBounds) {
 	}
 	for i, task := range now.tasks {
 		if !task.counted {
-			pods := r.w.Works.For(task.cluster).Sent(task.replicas)
+			work := r.w.Works.For(task.cluster)
+			pods := work.Sent(task.replicas)
 			usage.allowPods(r.w, task.cluster, pods, pods)
 			now.tasks[i].counted = true
 		}

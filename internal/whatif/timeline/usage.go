@@ -117,7 +117,8 @@ func (usage *usageBounds) differences(
 		if w.Works.FollowShares() { // spares copying the work
 			return int64(replicas)
 		}
-		return w.Works.For(s.cluster).Replicas(replicas, true)
+		work := w.Works.For(s.cluster)
+		return work.Replicas(replicas, true)
 	}
 	for i := range bindings {
 		b := &bindings[i]

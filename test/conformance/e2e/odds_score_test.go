@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	workv1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -28,28 +29,75 @@ func (s oddsScore) String() string {
 		s.distance, s.likely, s.counts, s.likelyWidth, s.observedWidth)
 }
 
-func scoreOdds(workloads []result.Workload, observed map[string][]result.Outcome) (score oddsScore) {
-	for _, w := range workloads {
-		outcomes := observed[w.Name]
-		score.distance += totalVariation(w.Odds, outcomes) / float64(len(workloads))
-		for _, c := range w.Clusters {
-			score.addCounts(c, replicasIn(c.Name, outcomes))
+// timedRun is what one apply of a batch did, and what was predicted of it.
+type timedRun struct {
+	Took time.Duration
+	// Observed is by the workload's name.
+	Observed  map[string]result.Outcome
+	predicted result.Prediction
+}
+
+// scoreOdds holds the mean of the runs' odds against the frequencies of their outcomes.
+func scoreOdds(runs []timedRun) (score oddsScore) {
+	first := runs[0].predicted.Workloads
+	for _, named := range first {
+		var odds []result.Chance
+		var outcomes []result.Outcome
+		widths := map[string]*width{}
+		for _, run := range runs {
+			isNamed := func(w result.Workload) bool { return w.Name == named.Name }
+			w := run.predicted.Workloads[slices.IndexFunc(run.predicted.Workloads, isNamed)]
+			odds = withOdds(odds, w.Odds, 1/float64(len(runs)))
+			outcomes = append(outcomes, run.Observed[w.Name])
+			for _, c := range w.Clusters {
+				count := replicasIn(c.Name, run.Observed[w.Name])
+				score.addCount(c, count)
+				widths[c.Name] = widths[c.Name].with(c, count)
+			}
+		}
+		score.distance += totalVariation(odds, outcomes) / float64(len(first))
+		for _, w := range widths {
+			score.likelyWidth += w.likelyMax - w.likelyMin
+			score.observedWidth += w.observedMax - w.observedMin
 		}
 	}
 	return score
 }
 
-func (s *oddsScore) addCounts(c result.ClusterPlacement, counts []int32) {
-	s.counts += len(counts)
-	s.likelyWidth += c.LikelyMax - c.LikelyMin
-	s.observedWidth += slices.Max(counts) - slices.Min(counts)
-	for _, count := range counts {
-		switch {
-		case count < c.Min || count > c.Max:
-			s.impossible++
-		case count >= c.LikelyMin && count <= c.LikelyMax:
-			s.likely++
+// withOdds adds some odds, with a weight, to a sum.
+func withOdds(sum, odds []result.Chance, weight float64) []result.Chance {
+	for _, chance := range odds {
+		chance.Probability *= weight
+		i := slices.IndexFunc(sum, func(known result.Chance) bool { return known.Same(chance.Outcome) })
+		if i < 0 {
+			sum = append(sum, chance)
+		} else {
+			sum[i].Probability += chance.Probability
 		}
+	}
+	return sum
+}
+
+// width spans a workload's likely ranges in one cluster over all runs, and its observed counts.
+type width struct{ likelyMin, likelyMax, observedMin, observedMax int32 }
+
+// with takes in one more run. w is nil before the first.
+func (w *width) with(c result.ClusterPlacement, count int32) *width {
+	if w == nil {
+		return &width{c.LikelyMin, c.LikelyMax, count, count}
+	}
+	return &width{
+		min(w.likelyMin, c.LikelyMin), max(w.likelyMax, c.LikelyMax), min(w.observedMin, count), max(w.observedMax, count),
+	}
+}
+
+func (s *oddsScore) addCount(c result.ClusterPlacement, count int32) {
+	s.counts++
+	switch {
+	case count < c.Min || count > c.Max:
+		s.impossible++
+	case count >= c.LikelyMin && count <= c.LikelyMax:
+		s.likely++
 	}
 }
 
@@ -63,16 +111,13 @@ func totalVariation(odds []result.Chance, observed []result.Outcome) float64 {
 	return distance
 }
 
-func replicasIn(cluster string, outcomes []result.Outcome) []int32 {
-	counts := make([]int32, len(outcomes))
-	for i, o := range outcomes {
-		for _, share := range o.Clusters {
-			if share.Cluster == cluster {
-				counts[i] = share.Replicas
-			}
+func replicasIn(cluster string, o result.Outcome) int32 {
+	for _, share := range o.Clusters {
+		if share.Cluster == cluster {
+			return share.Replicas
 		}
 	}
-	return counts
+	return 0
 }
 
 func outcomeOfBinding(b workv1.ResourceBinding) result.Outcome {

@@ -2,10 +2,13 @@ package e2e
 
 import (
 	"bufio"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -20,6 +23,8 @@ import (
 var (
 	timedRuns = flag.Int("timed-runs", 0, "how often TestOdds applies each batch; 0 skips it")
 	timedSeed = flag.Uint64("timed-seed", 1, "seed of the batches of TestOdds")
+	timedOnly = flag.String("timed-only", "", "the one batch that TestOdds applies: rollouts, rescheduling or new")
+	timedKeep = flag.String("timed-keep", "", "a directory in which TestOdds saves each run")
 )
 
 const (
@@ -50,6 +55,9 @@ func TestOdds(t *testing.T) {
 	p.timeKubectl()
 	random := rand.New(rand.NewPCG(*timedSeed, 19))
 	for _, batch := range []timedBatch{rolloutBatch(random), scalingBatch(random), newBatch(random)} {
+		if *timedOnly != "" && *timedOnly != batch.name {
+			continue
+		}
 		score := p.scoreBatch(batch, random)
 		fmt.Printf("%s: %s\n", batch.name, score)
 		if score.impossible > 0 {
@@ -87,7 +95,7 @@ func randomCPU(random *rand.Rand) int { return []int{250, 500, 1000}[random.IntN
 func fixed() fleetgen.Object { return divided(manifest.StaticWeights, 1, 1, 1) }
 
 func newBatch(random *rand.Rand) timedBatch {
-	b := timedBatch{name: "new workloads"}
+	b := timedBatch{name: "new"}
 	for i := range timedApps {
 		b.change = append(b.change, app(fmt.Sprint("new-", i), 2+random.IntN(5), randomCPU(random), randomDynamic(random))...)
 	}
@@ -121,39 +129,42 @@ func scalingBatch(random *rand.Rand) timedBatch {
 	return b
 }
 
-// scoreBatch applies a batch many times, and predicts it once, with the median of the times that it took.
+// scoreBatch applies a batch many times. Putting the state back leaves pods on other nodes each time, so each run is
+// predicted from its own snapshot, with the time that it took.
 func (p *controlPlane) scoreBatch(b timedBatch, random *rand.Rand) oddsScore {
-	var input []string
-	var took []time.Duration
-	observed := map[string][]result.Outcome{}
+	var runs []timedRun
 	deployments := b.change.Of("Deployment")
-	for run := range *timedRuns {
+	for i := range *timedRuns {
 		for _, part := range b.before {
 			p.apply(part...)
 			p.awaitApplied(part)
 		}
-		p.awaitSummaries()
-		if run == 0 {
-			input = p.snapshot(b.change)
-		}
+		input := p.snapshot(b.change)
 		p.apply(b.change.Of("PropagationPolicy")...)
 		time.Sleep(time.Duration(random.Int64N(int64(timedRefresh))))
-		took = append(took, p.applyEvenly(deployments))
+		run := timedRun{Took: p.applyEvenly(deployments), Observed: map[string]result.Outcome{}}
 		for _, binding := range p.awaitApplied(b.change) {
-			name := binding.Spec.Resource.Name
-			observed[name] = append(observed[name], outcomeOfBinding(binding))
+			run.Observed[binding.Spec.Resource.Name] = outcomeOfBinding(binding)
 		}
-		if run < *timedRuns-1 {
+		times := []string{"--apply-time", run.Took.String(), "--refresh-period", timedRefresh.String()}
+		p.karmadapn(&run.predicted, slices.Concat([]string{"predict"}, input, times)...)
+		runs = append(runs, run)
+		if *timedKeep != "" {
+			p.keep(filepath.Join(*timedKeep, fmt.Sprint(b.name, "-", i)), b, run)
+		}
+		if i < *timedRuns-1 {
 			p.remove(b.added, len(deployments)-len(b.added.Of("Deployment")))
 		}
 	}
 	p.remove(b.change, 0)
+	return scoreOdds(runs)
+}
 
-	slices.Sort(took)
-	var prediction result.Prediction
-	times := []string{"--apply-time", took[len(took)/2].String(), "--refresh-period", timedRefresh.String()}
-	p.karmadapn(&prediction, slices.Concat([]string{"predict"}, input, times)...)
-	return scoreOdds(prediction.Workloads, observed)
+// keep saves a run with its input, so that a change to the model can be scored without a control plane.
+func (p *controlPlane) keep(dir string, b timedBatch, run timedRun) {
+	p.check(os.CopyFS(filepath.Join(dir, "state"), os.DirFS(p.path("before"))))
+	p.check(b.change.Write(filepath.Join(dir, "change.yaml")))
+	p.check(os.WriteFile(filepath.Join(dir, "run.json"), must(json.Marshal(run)), 0o600))
 }
 
 // applyEvenly returns the time from the first object to the last.
