@@ -62,8 +62,6 @@ type candidate struct {
 	unplaced int64
 	// varying counts the workloads with several outcomes.
 	varying int
-	// markings is what its prediction has visited.
-	markings int
 	// scores is by objective.
 	scores []score
 }
@@ -89,9 +87,10 @@ func (s *search) try(ctx context.Context, choices ...choice) []*candidate {
 	}
 	for batch := range slices.Chunk(fresh, s.limits.AdviceBatch) {
 		markings := s.markingsForCandidate()
-		parallel.Each(ctx, len(batch), func(i int) { s.evaluate(ctx, batch[i], markings) })
+		batchCtx, meter := budget.Metered(ctx)
+		parallel.Each(batchCtx, len(batch), func(i int) { s.evaluate(batchCtx, batch[i], markings) })
+		*s.searchWork += meter.SpentOnSearch()
 		for _, c := range batch {
-			*s.markingsVisited += c.markings
 			s.addToFront(c)
 		}
 	}
@@ -130,7 +129,6 @@ func (s *search) judge(ctx context.Context, c *candidate, input *state.State, ma
 	}
 	findings := s.quickFindings(ctx, p)
 	s.measure(c, p, findings)
-	c.markings = p.MarkingsVisited()
 	if compareHarm(c, s.best()) <= 0 && s.worsensARule(ctx, p, findings) {
 		c.breaches++
 	}

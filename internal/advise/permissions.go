@@ -21,7 +21,7 @@ func whatWouldHelp(ctx context.Context, s *search) (flags []string) {
 	anyCluster, _ := selector.Parse("*") // it is valid
 	o.Allowed = Allowed{Clusters: selector.Any{anyCluster}, Permissions: Permissions}
 	wider := newSearch(s.prediction, s.checked, o)
-	wider.markingsVisited = s.markingsVisited
+	wider.searchWork = s.searchWork
 	wider.runWith(ctx, parts)
 	if !wider.passes() {
 		return nil

@@ -39,9 +39,9 @@ type search struct {
 
 	// budget is the most candidates to try.
 	budget int
-	// markingsVisited is the sum for the candidates of this search, and of those that are made from it.
-	markingsVisited *int
-	unedited        *candidate
+	// searchWork is what the searches of runs have taken, for the candidates of this search and of those made from it.
+	searchWork *int
+	unedited   *candidate
 	// tried is by the key of a choice. It includes the choice of no edit, which the budget does not count.
 	tried map[string]*candidate
 	// front has the candidates that no other dominates. They all do equal harm.
@@ -67,7 +67,7 @@ func newSearch(p *predict.Prediction, checked *result.Check, o Options) *search 
 		builds:          countBuilds(p),
 		originalTargets: currentTargets(p),
 		known:           map[findingKey]bool{},
-		markingsVisited: new(int),
+		searchWork:      new(int),
 	}
 	s.policies = editablePolicies(p, o, s.builds)
 	s.policiesByObject = policiesByObject(p, s.policies)

@@ -2,16 +2,12 @@ package advise
 
 import (
 	"github.com/karmadapn/karmadapn/internal/check"
+	"github.com/karmadapn/karmadapn/internal/common/budget"
 	"github.com/karmadapn/karmadapn/internal/predict"
 )
 
-// The work of predicting and checking one candidate. A unit takes about a microsecond, as measured on random fleets.
+// The work of judging a candidate beyond that of a plain prediction, in the unit of a budget's meter.
 const (
-	workPerPrediction = 300
-	workPerObject     = 2
-	workPerWorkload   = 60
-	// workPerCluster is for one workload in one cluster.
-	workPerCluster = 3
 	// workPerPair is for each pair of workloads whose outcomes vary, up to as many as the bounds spend time on.
 	workPerPair = 30
 	mostPairs   = 800
@@ -27,9 +23,7 @@ func workOfCandidate(p *predict.Prediction, rules *check.RuleSet) int {
 			varying++
 		}
 	}
-	work := workPerPrediction + workPerObject*len(p.Fleet.State.Set.Objects)
-	work += len(p.Fleet.Workloads) * (workPerWorkload + workPerCluster*len(p.Fleet.Clusters))
-	work += workPerPair * min(varying*(varying-1), mostPairs)
+	work := p.Prepared.PlainWork() + workPerPair*min(varying*(varying-1), mostPairs)
 	if rules.HasSurvives() && p.Options.Karmada.EvictionLacks() == "" {
 		work *= predictionsPerFailover
 	}
@@ -65,7 +59,7 @@ func (s *search) hasManySuspects() bool {
 // markingsForCandidate returns the limit of the next candidates' searches. Once those have cost a lot, the rest are
 // judged mostly by bounds, which are as safe and pass fewer.
 func (s *search) markingsForCandidate() int {
-	left := s.limits.TotalAdviceMarkings - *s.markingsVisited
+	left := (s.limits.AdviceSearchWork - *s.searchWork) / budget.WorkPerMarking
 	share := min(s.limits.AdviceMarkings, left/s.limits.AdviceBatch)
 	return max(s.limits.MinAdviceMarkings, share)
 }

@@ -19,10 +19,10 @@ import (
 // maxNewNodes is Kubernetes's own limit on a cluster's size.
 const maxNewNodes = 5000
 
-// goal predicts a state, and returns how each workload that could fall short does, and about how many markings that took.
-type goal func(context.Context, *state.State, predict.Options) (all []result.Shortfall, markings int, err error)
+// goal predicts a state, and returns how each workload that could fall short does.
+type goal func(context.Context, *state.State, predict.Options) ([]result.Shortfall, error)
 
-// errTooCostly ends a search whose trials have visited all the markings that they may.
+// errTooCostly ends a search whose trials have done all the work that they may.
 var errTooCostly = errors.New("the trials are too costly")
 
 // growable is a cluster to which nodes can be added.
@@ -41,11 +41,12 @@ type nodeSearch struct {
 	shapeless []string
 	// beyondHelp has the workloads that fall short with any number of nodes.
 	beyondHelp shortfalls
-	// trialsLeft is how many more choices may be predicted to improve on one that works.
-	trialsLeft int
-	tried      map[string]bool
-	// cost is the work of one trial, and markings what the searches of all trials have visited.
-	cost, markings int
+	// tried says of each choice that has been predicted whether it works.
+	tried map[string]bool
+	// workLeft is what further trials may take, to improve on a choice that works.
+	workLeft int
+	// searchWork is what the searches of all trials have taken.
+	searchWork int
 	// cheap gives each trial the cheap budget, with which less can be proven.
 	cheap bool
 	// onlyExpected judges by the expected run, and not by every run.
@@ -53,11 +54,9 @@ type nodeSearch struct {
 	err          error
 }
 
-// newNodeSearch lets every Ready cluster grow but the one that is excepted. cost is the work of one trial.
-func newNodeSearch(rest *predict.Prediction, shapes map[string]NodeShape, g goal, cost int, except string) *nodeSearch {
-	limits := rest.Options.Budget
-	s := &nodeSearch{rest: rest, goal: g, cost: cost, tried: map[string]bool{}}
-	s.trialsLeft = min(max(limits.CapacityWork/max(1, cost), limits.MinCapacityTrials), limits.MaxCapacityTrials)
+// newNodeSearch lets every Ready cluster grow but the one that is excepted.
+func newNodeSearch(rest *predict.Prediction, shapes map[string]NodeShape, g goal, except string) *nodeSearch {
+	s := &nodeSearch{rest: rest, goal: g}
 	for _, c := range rest.Fleet.Clusters {
 		if c.View.Missing || !c.Ready() || c.Name == except {
 			continue
@@ -102,9 +101,10 @@ func (s *nodeSearch) shortfallsWith(ctx context.Context, nodes []int) shortfalls
 	if s.err != nil {
 		return found
 	}
-	all, markings, err := s.goal(ctx, s.with(nodes), s.options())
+	ctx, meter := budget.Metered(ctx)
+	all, err := s.goal(ctx, s.with(nodes), s.options())
 	s.err = err
-	s.charge(markings)
+	s.charge(meter)
 	for _, short := range all {
 		if s.onlyExpected {
 			short.Serving = short.Expected
@@ -114,16 +114,27 @@ func (s *nodeSearch) shortfallsWith(ctx context.Context, nodes []int) shortfalls
 	return found
 }
 
-// charge counts a trial's markings, against the trials that are left if it is cheap.
-func (s *nodeSearch) charge(markings int) {
-	limits := s.rest.Options.Budget.Trials()
-	s.markings += markings
-	switch {
-	case s.cheap:
-		s.trialsLeft -= markings / budget.MarkingsPerWork / max(1, s.cost)
-	case s.markings > limits.Markings && s.err == nil && !s.onlyExpected:
+// charge counts the work of a trial.
+func (s *nodeSearch) charge(trial *budget.Meter) {
+	s.workLeft -= trial.Spent()
+	s.searchWork += trial.SpentOnSearch()
+	hasFullBudget := !s.cheap && !s.onlyExpected
+	if hasFullBudget && s.err == nil && s.searchWork > s.rest.Options.Budget.Trials().SearchWork {
 		s.err = errTooCostly
 	}
+}
+
+// restart forgets the choices that have been tried, and gives further trials some work.
+func (s *nodeSearch) restart(work int) {
+	s.tried = map[string]bool{}
+	s.workLeft = work
+}
+
+// mayTryMore reports whether another choice may be predicted, to improve on one that works.
+func (s *nodeSearch) mayTryMore() bool {
+	limits := s.rest.Options.Budget
+	hasWork := s.workLeft > 0 && len(s.tried) < limits.MaxCapacityTrials
+	return s.err == nil && (hasWork || len(s.tried) < limits.MinCapacityTrials)
 }
 
 // works reports whether a choice leaves short only the workloads that are beyond help.
@@ -132,7 +143,6 @@ func (s *nodeSearch) works(ctx context.Context, nodes []int) bool {
 	if works, tried := s.tried[key]; tried {
 		return works
 	}
-	s.trialsLeft--
 	s.tried[key] = s.onlyBeyondHelp(s.shortfallsWith(ctx, nodes))
 	return s.tried[key]
 }

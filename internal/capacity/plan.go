@@ -13,14 +13,14 @@ import (
 
 // plan runs the search, and returns the answer with the nodes that it adds. why explains what is beyond help.
 func (s *nodeSearch) plan(ctx context.Context, why func(result.Shortfall) string) (*result.NodePlan, []int, error) {
-	trials := s.trialsLeft
+	work := s.rest.WorkLeft()
+	s.restart(work)
 	nodes, today, isFewest := s.run(ctx)
 	if errors.Is(s.err, errTooCostly) {
 		// Choices can be compared only if each was judged with the same budget, so start again.
 		s.err = nil
 		s.cheap = true
-		s.tried = map[string]bool{}
-		s.trialsLeft = trials
+		s.restart(work * 2 / 3)
 		nodes, today, isFewest = s.run(ctx)
 		isFewest = isFewest && sum(nodes) == 0
 	}
@@ -31,8 +31,7 @@ func (s *nodeSearch) plan(ctx context.Context, why func(result.Shortfall) string
 	if len(plan.Add) > 0 {
 		expected := *s
 		expected.onlyExpected = true
-		expected.tried = map[string]bool{}
-		expected.trialsLeft = trials
+		expected.restart(work / 4)
 		if fewer, _ := expected.fewest(ctx, slices.Max(nodes)); fewer != nil && sum(fewer) < sum(nodes) {
 			plan.ExpectedAdd = s.additions(fewer)
 		}

@@ -12,7 +12,7 @@ func (s *nodeSearch) reduce(ctx context.Context, nodes []int) (fewer []int, isFe
 	nodes = s.dropClusters(ctx, nodes, 0, len(nodes))
 	for i := range nodes {
 		with := func(count int64) []int { return slices.Replace(slices.Clone(nodes), i, i+1, int(count)) }
-		if nodes[i] > 1 && s.trialsLeft > 0 {
+		if nodes[i] > 1 && s.mayTryMore() {
 			fails := func(count int64) bool { return !s.works(ctx, with(count)) }
 			nodes = with(largest(int64(nodes[i]/2), int64(nodes[i]-1), fails) + 1)
 		}
@@ -32,7 +32,7 @@ func (s *nodeSearch) dropClusters(ctx context.Context, nodes []int, from, to int
 	without := slices.Clone(nodes)
 	clear(without[from:to])
 	switch {
-	case s.trialsLeft <= 0:
+	case !s.mayTryMore():
 		return nodes
 	case s.works(ctx, without):
 		return without
@@ -56,7 +56,7 @@ func (s *nodeSearch) oneFewer(ctx context.Context, nodes []int) (better []int, t
 	}
 	for _, choices := range stages {
 		for choice := range choices {
-			if s.trialsLeft <= 0 || s.err != nil {
+			if !s.mayTryMore() {
 				return nil, false
 			}
 			if s.works(ctx, choice) {

@@ -28,13 +28,10 @@ func IsScalable(w *resolve.Workload) bool {
 // Replicas finds how far each of some scalable workloads can be scaled, while the others keep their counts.
 func Replicas(ctx context.Context, p *predict.Prediction, workloads []*resolve.Workload) (*result.Capacity, error) {
 	limits := p.Options.Budget
-	start, assumptions := p, p.Assumptions().Texts()
 	byTrials := len(workloads)*len(p.Fleet.Clusters) <= limits.CapacityPairs
-	if !byTrials || !isSmall(p) {
-		var err error
-		if start, assumptions, err = atRest(ctx, p); err != nil {
-			return nil, err
-		}
+	start, assumptions, err := startOfTrials(ctx, p, byTrials)
+	if err != nil {
+		return nil, err
 	}
 	m, err := newMeasurer(ctx, start, workloads, byTrials)
 	if err != nil {
@@ -52,6 +49,14 @@ func Replicas(ctx context.Context, p *predict.Prediction, workloads []*resolve.W
 		Assumptions:   append(assumptions, "Each workload is scaled alone, so they cannot all reach their counts at once"),
 		Workloads:     answers,
 	}, nil
+}
+
+// startOfTrials returns the prediction in which each workload is scaled, with its assumptions.
+func startOfTrials(ctx context.Context, p *predict.Prediction, byTrials bool) (*predict.Prediction, []string, error) {
+	if byTrials && isSmall(p) {
+		return p, p.Assumptions().Texts(), nil
+	}
+	return atRest(ctx, p)
 }
 
 // isSmall reports whether each trial can afford to schedule the whole input in every order.
@@ -74,8 +79,8 @@ type measurer struct {
 	rooms   *rooms
 	// byTrials has every answer confirmed by predictions.
 	byTrials bool
-	// markingsEach is one workload's share of what the searches of all trials may visit.
-	markingsEach int
+	// workEach is one workload's share of what the searches of all trials may take.
+	workEach int
 	// unsettled has the workloads whose pods are still to come, or wait for a node.
 	unsettled []*resolve.Workload
 	// changing is true, by cluster, of those whose pods another workload can still change.
@@ -101,7 +106,7 @@ func newMeasurer(
 		return nil, err
 	}
 	m := &measurer{start: start, growing: growing.Fleet, rooms: &rooms{}, byTrials: byTrials}
-	m.markingsEach = start.Options.Budget.Markings / max(1, len(workloads))
+	m.workEach = start.WorkLeft() / max(1, len(workloads))
 	m.changing = make([]bool, len(start.Fleet.Clusters))
 	m.residents = make([][]*resolve.Workload, len(start.Fleet.Clusters))
 	for _, w := range start.Fleet.Workloads {

@@ -32,11 +32,7 @@ func Survive(
 		needs = map[int]map[result.Ref]int64{1: wholeCounts(rest)}
 	}
 
-	cost := len(rest.Fleet.Workloads) * len(rest.Fleet.Clusters) * len(needs)
-	if rest.FailsOver() {
-		cost *= min(len(rest.Fleet.Domains(kind)), sweepCost)
-	}
-	s := newNodeSearch(rest, shapes, survivalGoal(kind, needs), cost, "")
+	s := newNodeSearch(rest, shapes, survivalGoal(kind, needs), "")
 	workloads := byRef(rest.Fleet)
 	plan, _, err := s.plan(ctx, func(short result.Shortfall) string {
 		why := s.whyNoNodesHelp(workloads[short.Ref], short, rest.Fleet.Down(kind, short.Failed))
@@ -55,9 +51,6 @@ func Survive(
 	}
 	return withPlan(plan, append(assumptions, s.assumptions()...)), nil
 }
-
-// sweepCost is about the most predictions that a sweep with failover costs, since each failure moves only a few workloads.
-const sweepCost = 10
 
 func withPlan(plan *result.NodePlan, assumptions []string) *result.Capacity {
 	return &result.Capacity{
@@ -78,20 +71,16 @@ func byRef(fleet *resolve.Fleet) map[result.Ref]*resolve.Workload {
 
 // survivalGoal takes the replicas that each workload needs, by the number of domains that fail together.
 func survivalGoal(kind string, needs map[int]map[result.Ref]int64) goal {
-	return func(ctx context.Context, s *state.State, options predict.Options) (all []result.Shortfall, markings int, err error) {
+	return func(ctx context.Context, s *state.State, options predict.Options) (all []result.Shortfall, err error) {
 		p, err := predict.Predict(ctx, s, options)
 		if err != nil {
-			return nil, 0, err
+			return nil, err
 		}
-		markings = p.MarkingsVisited()
 		for _, count := range slices.Sorted(maps.Keys(needs)) {
 			all = append(all, servingOutside(p, needs[count], p.Fleet.Down(kind, nil))...)
 			sweep, err := outage.SweepAll(ctx, p, kind, min(count, len(p.Fleet.Domains(kind))))
 			if err != nil {
-				return nil, 0, err
-			}
-			if p.FailsOver() {
-				markings += p.MarkingsVisited() * min(len(sweep.Failures), sweepCost)
+				return nil, err
 			}
 			for _, failure := range sweep.Failures {
 				for _, w := range failure.Workloads {
@@ -101,6 +90,6 @@ func survivalGoal(kind string, needs map[int]map[result.Ref]int64) goal {
 				}
 			}
 		}
-		return all, markings, nil
+		return all, nil
 	}
 }

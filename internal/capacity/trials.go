@@ -17,8 +17,8 @@ type trials struct {
 	w       *resolve.Workload
 	state   *state.State
 	options predict.Options
-	// markingsLeft is what the searches of further trials may visit, before they get the cheap budget.
-	markingsLeft int
+	// workLeft is what the searches of further trials may take, before they get the cheap budget.
+	workLeft int
 	// pendingAnyway has the other workloads that can have pending pods even if this one has no replicas.
 	pendingAnyway map[manifest.Key]bool
 	// err is the first error. Every count is refused after it, which ends a search.
@@ -27,7 +27,7 @@ type trials struct {
 
 // newTrials leaves out of the state the workloads that are at rest, unless this one can preempt their pods.
 func newTrials(m *measurer, w, growing *resolve.Workload) *trials {
-	t := &trials{w: w, state: m.start.Input, options: m.start.Options, markingsLeft: m.markingsEach}
+	t := &trials{w: w, state: m.start.Input, options: m.start.Options, workLeft: m.workEach}
 	if mayPreempt(m.growing, growing) {
 		return t
 	}
@@ -56,18 +56,18 @@ func newTrials(m *measurer, w, growing *resolve.Workload) *trials {
 func (t *trials) predict(ctx context.Context, replicas int32, within budget.Budget) (p *predict.Prediction) {
 	options := t.options
 	options.Budget = within
-	if t.err == nil {
-		p, t.err = predict.Predict(ctx, replacing(t.state, withCount(t.w, replicas)), options)
+	if t.err != nil {
+		return nil
 	}
-	if t.err == nil {
-		t.markingsLeft -= p.MarkingsVisited()
-	}
+	ctx, meter := budget.Metered(ctx)
+	p, t.err = predict.Predict(ctx, replacing(t.state, withCount(t.w, replicas)), options)
+	t.workLeft -= meter.SpentOnSearch()
 	return p
 }
 
 func (t *trials) try(ctx context.Context, replicas int32) verdict {
 	within := t.options.Budget
-	if t.markingsLeft < 0 {
+	if t.workLeft < 0 {
 		within = within.Trials().Cheap
 	}
 	p := t.predict(ctx, replicas, within)

@@ -31,15 +31,15 @@ func Without(ctx context.Context, p *predict.Prediction, name string, shapes map
 		terminating.Deleting = true
 		return predict.Predict(ctx, replacing(s, terminating), options)
 	}
-	goal := func(ctx context.Context, s *state.State, options predict.Options) ([]result.Shortfall, int, error) {
+	goal := func(ctx context.Context, s *state.State, options predict.Options) ([]result.Shortfall, error) {
 		after, err := retire(ctx, s, options)
 		if err != nil {
-			return nil, 0, err
+			return nil, err
 		}
-		return servingOutside(after, needs, down), after.MarkingsVisited(), nil
+		return servingOutside(after, needs, down), nil
 	}
 
-	s := newNodeSearch(rest, shapes, goal, len(rest.Fleet.Workloads)*len(rest.Fleet.Clusters), name)
+	s := newNodeSearch(rest, shapes, goal, name)
 	plan, nodes, err := s.plan(ctx, func(short result.Shortfall) string {
 		return s.whyNoNodesHelp(workloads[short.Ref], short, down)
 	})

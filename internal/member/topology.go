@@ -1,6 +1,9 @@
 package member
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // noDomain is the domain of a node that lacks the topology label.
 const noDomain = -1
@@ -65,7 +68,9 @@ func (t *topology) domainOf(position int, node *NodeInfo) int {
 // spreadNodesKey is all that decides which nodes a spread rule counts.
 type spreadNodesKey struct {
 	nodeRules *NodeRules
-	spread    string
+	// topologyKeys are joined by commas, which no label's name has.
+	topologyKeys                    string
+	ignoreNodeAffinity, honorTaints bool
 }
 
 // countedNodes says, by node, whether a spread rule counts it. It is nil for other rules, which count every node.
@@ -73,7 +78,7 @@ func (c *Cluster) countedNodes(rule *Rule, class *PodClass) []bool {
 	if rule.kind != spreadRule {
 		return nil
 	}
-	key := spreadNodesKey{class.Nodes, keyOf(rule.spreadKeys, rule.ignoreNodeAffinity, rule.honorTaints)}
+	key := spreadNodesKey{class.Nodes, strings.Join(rule.spreadKeys, ","), rule.ignoreNodeAffinity, rule.honorTaints}
 	if known, ok := c.spreadNodes.Load(key); ok {
 		return known.([]bool)
 	}

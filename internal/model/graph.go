@@ -2,9 +2,11 @@ package model
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/karmadapn/karmadapn/internal/common/budget"
 	"github.com/karmadapn/karmadapn/internal/net"
 	"github.com/karmadapn/karmadapn/internal/policy"
 	"github.com/karmadapn/karmadapn/internal/resolve"
@@ -15,6 +17,7 @@ import (
 type Graph struct {
 	net   *Net
 	graph *net.Graph
+	work  int
 	// first has, for the first workload of each symmetry class, where each of its outcomes is first possible.
 	first map[*resolve.Workload][]Occurrence
 	// known has the key of each outcome in first, and key is scratch space.
@@ -30,8 +33,15 @@ type Occurrence struct {
 	Outcome *policy.Outcome
 }
 
-// Explore builds the graph, and stops once it has more than limit markings.
-func (n *Net) Explore(ctx context.Context, limit int) *Graph { return n.explore(ctx, limit, nil) }
+// Explore builds the graph. It stops at more than limit markings, or at more work than the budget gives so many.
+func (n *Net) Explore(ctx context.Context, limit int) *Graph {
+	return n.explore(ctx, limit, n.fleet.Config.Budget.WorkOfSearch(limit), nil)
+}
+
+// ExploreAtAnyCost is Explore with no limit but that on markings.
+func (n *Net) ExploreAtAnyCost(ctx context.Context, limit int) *Graph {
+	return n.explore(ctx, limit, math.MaxInt, nil)
+}
 
 // Seek explores only where some workloads may yet get certain shares, which it takes over. The graph is not complete.
 // It returns nil for a net in which that cannot be told from looking ahead.
@@ -39,10 +49,10 @@ func (n *Net) Seek(ctx context.Context, limit int, shares map[*resolve.Workload]
 	if !n.canLookAhead() {
 		return nil
 	}
-	return n.explore(ctx, limit, shares)
+	return n.explore(ctx, limit, n.fleet.Config.Budget.WorkOfSearch(limit), shares)
 }
 
-func (n *Net) explore(ctx context.Context, limit int, sought map[*resolve.Workload][]policy.Target) *Graph {
+func (n *Net) explore(ctx context.Context, limit, mostWork int, sought map[*resolve.Workload][]policy.Target) *Graph {
 	g := &Graph{net: n, first: map[*resolve.Workload][]Occurrence{}, known: map[string]bool{}, sought: sought}
 	n.observe = g.observe
 	// The shares that are sought mostly come at the end of long runs.
@@ -50,7 +60,11 @@ func (n *Net) explore(ctx context.Context, limit int, sought map[*resolve.Worklo
 	if n.canLookAhead() {
 		strategy.Skip = n.newLookahead(g).showsNothingNew
 	}
+	workBefore := n.Work()
+	strategy.Stop = func(found *net.Graph) bool { return n.workWith(found)-workBefore > mostWork }
 	g.graph = n.net.Search(ctx, n.start, limit, strategy)
+	g.work = n.workWith(g.graph) - workBefore
+	budget.SpendOnSearch(ctx, g.work)
 	n.observe = nil
 	return g
 }
@@ -96,6 +110,9 @@ func (g *Graph) Complete() bool { return g.graph.Complete && g.sought == nil }
 
 // Markings returns how many markings were found.
 func (g *Graph) Markings() int { return g.graph.Markings() }
+
+// Cost returns how many markings the search counts for, against a limit that several searches share.
+func (g *Graph) Cost() int { return max(g.Markings(), g.work/budget.WorkPerMarking) }
 
 // Final lists the markings in which nothing can fire.
 func (g *Graph) Final() []int { return g.graph.Final }

@@ -124,6 +124,7 @@ func (l *lookahead) spend(steps int) bool {
 		return false
 	}
 	l.steps -= steps
+	l.n.effort.stepsAhead += steps
 	return true
 }
 

@@ -44,6 +44,8 @@ type Net struct {
 	decisions map[string][]*decision
 	// observe, if set, is told of each outcome that exploration comes across.
 	observe func(marking int, w *resolve.Workload, o *policy.Outcome)
+	// effort counts the steps that have been taken in all of its runs and searches.
+	effort effort
 
 	colours
 	// estimates is scratch space.

@@ -25,6 +25,7 @@ type nodeChange struct {
 
 // changeNode returns the change of a node that gains pods, or loses them if count is negative.
 func (c *clusterSubnet) changeNode(from nodeColour, pod resolve.PodID, count int64) nodeChange {
+	c.n.effort.nodeChanges++
 	node := c.n.nodeValues.Value(from).With(c.classOf(pod), count)
 	if c.cluster.Start.MayLeave[pod] {
 		node = node.WithPods(int32(pod), count)
@@ -36,6 +37,7 @@ func (c *clusterSubnet) changeNode(from nodeColour, pod resolve.PodID, count int
 func (c *clusterSubnet) nodeKinds(m *net.Marking) iter.Seq2[member.NodeInfo, int64] {
 	return func(yield func(member.NodeInfo, int64) bool) {
 		for colour, count := range c.n.nodes[c.id].Tokens(m) {
+			c.n.effort.nodes++
 			if !yield(c.n.nodeValues.Value(colour), count) {
 				return
 			}
@@ -52,7 +54,9 @@ func (c *clusterSubnet) listNodes(m *net.Marking) ([]member.NodeInfo, []nodeColo
 func (c *clusterSubnet) appendNodes(
 	nodes []member.NodeInfo, colours []nodeColour, m *net.Marking,
 ) ([]member.NodeInfo, []nodeColour) {
+	c.n.effort.filters++
 	for colour, count := range c.n.nodes[c.id].Tokens(m) {
+		c.n.effort.nodes += int(count)
 		for range count {
 			nodes = append(nodes, c.n.nodeValues.Value(colour))
 			colours = append(colours, colour)

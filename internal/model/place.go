@@ -68,6 +68,7 @@ func (c *clusterSubnet) feasibleNodes(m *net.Marking) iter.Seq2[resolve.PodID, n
 		}
 		nodes, colours := c.listNodes(m)
 		for pod := range pending.Tokens(m) {
+			c.n.effort.filters += len(c.classOf(pod).Rules)
 			filter := c.cluster.Member.Filter(c.classOf(pod), nodes)
 			for i, colour := range colours {
 				firstOfKind := i == 0 || colour != colours[i-1]
@@ -98,6 +99,7 @@ func (c *clusterSubnet) placeByScore(m *net.Marking, pod resolve.PodID, count in
 	nodes, colours := c.appendNodes(c.scoredNodes[:0], c.scoredColours[:0], m)
 	c.scoredNodes, c.scoredColours = nodes, colours
 	mode := podMove{pod: pod, nodes: make([]nodeChange, 0, min(count, int64(len(nodes))))}
+	c.n.effort.filters += len(c.classOf(pod).Rules)
 	schedule := c.cluster.Member.ScheduleByScore
 	if c.n.scope.spreads && isSpreadByDefault(c.n.fleet.Owner(pod)) {
 		schedule = c.cluster.Member.ScheduleSpread

@@ -157,6 +157,7 @@ func (n *Net) outcomes(w *resolve.Workload, view policy.View, ties []policy.Tie)
 		estimates[slot] = view.Estimates[slot]
 	}
 	view.Estimates = estimates
+	n.effort.pairs += w.Unit.Work()
 	return w.Unit.Outcomes(view, ties)
 }
 

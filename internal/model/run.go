@@ -14,6 +14,7 @@ func (n *Net) NewRun() Run { return Run{Marking{n, n.start.Clone()}} }
 
 // fire fires a mode that was worked out from the run's own marking.
 func fire[M any](r Run, t *net.Transition[M], mode M) {
+	r.net.effort.firings++
 	if !t.Fire(r.tokens, mode) {
 		panic("model: " + t.Name + " cannot fire: " + t.Describe(mode))
 	}

@@ -40,6 +40,9 @@ func (m *Model) newSampler(s scope) *Sampler {
 	return &Sampler{net: n, nodes: n.nodeValues.Len(), summaries: n.summaryValues.Len()}
 }
 
+// Work returns what its runs have cost so far, as [Net.Work] does.
+func (s *Sampler) Work() int { return s.net.Work() }
+
 // NewRun starts at the first marking. The sampler's earlier runs must not be used afterwards.
 func (s *Sampler) NewRun() Run {
 	n := s.net

@@ -24,6 +24,7 @@ func (n *Net) see(m *net.Marking, w *resolve.Workload) (seen schedulerView, read
 	count := len(w.FeasibleClusters)
 	n.estimates = slices.Grow(n.estimates[:0], count)[:count]
 	for _, slot := range n.scope.sensitiveTo(w) {
+		n.effort.estimates++
 		c := n.clusters[w.FeasibleClusters[slot]]
 		summary := n.summary[c.id].Only(m)
 		if n.scope.refreshes == Settled && c.isBehind(m) {

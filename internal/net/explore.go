@@ -20,6 +20,8 @@ type Strategy struct {
 	Skip func(*Marking) bool
 	// DepthFirst expands the newest marking next. Markings are then not numbered by distance, nor are paths the shortest.
 	DepthFirst bool
+	// Stop, if set, is asked before each marking is expanded whether the search has cost too much.
+	Stop func(*Graph) bool
 }
 
 // Search is Explore with a strategy.
@@ -55,6 +57,9 @@ func (n *Net) Search(ctx context.Context, start *Marking, limit int, strategy St
 	}
 	for expanded := 0; expanded < g.markings.rows; expanded++ {
 		if g.markings.rows > limit || expanded%1024 == 0 && ctx.Err() != nil {
+			return g
+		}
+		if strategy.Stop != nil && strategy.Stop(g) {
 			return g
 		}
 		from = expanded

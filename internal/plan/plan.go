@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/karmadapn/karmadapn/internal/check"
-	"github.com/karmadapn/karmadapn/internal/common/budget"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/policy"
 	"github.com/karmadapn/karmadapn/internal/predict"
@@ -69,16 +68,13 @@ func Find(ctx context.Context, c *Change, o check.Options) (*Plan, error) {
 }
 
 func (c *Change) newSearch(ctx context.Context, o check.Options) *search {
-	limits := c.AtOnce.Options.Budget.Waves()
-	cost := limits.PredictionCost + len(c.AtOnce.Fleet.State.Set.Objects)
 	return &search{
-		Change:                c,
-		options:               o,
-		tolerated:             map[findingKey]bool{},
-		inChange:              c.all(),
-		start:                 c.firstStage(ctx),
-		predictions:           max(limits.MinPlanPredictions, limits.PlanWork/cost),
-		markingsPerPrediction: cost * budget.MarkingsPerWork,
+		Change:    c,
+		options:   o,
+		tolerated: map[findingKey]bool{},
+		inChange:  c.all(),
+		start:     c.firstStage(ctx),
+		workLeft:  c.AtOnce.WorkLeft(),
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/karmadapn/karmadapn/internal/check"
+	"github.com/karmadapn/karmadapn/internal/common/budget"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/result"
 )
@@ -21,11 +22,10 @@ type search struct {
 	// inChange has all objects of the change, and first those that are in the first wave whatever happens.
 	inChange, first Wave
 	start           *stage
-	// predictions is how many more may be made. cutShort is true once one was refused.
-	predictions int
-	cutShort    bool
-	// markingsPerPrediction is how many markings a prediction visits to count as one more.
-	markingsPerPrediction int
+	// predictions is how many have been made, and workLeft what further ones may take.
+	predictions, workLeft int
+	// cutShort is true once one was refused.
+	cutShort bool
 }
 
 // trial is a wave that passes in every branch.
@@ -71,23 +71,32 @@ func (s *search) fewest(ctx context.Context, units []*unit) (best []Wave, proven
 func (s *search) try(ctx context.Context, after *stage, units []*unit) *trial {
 	t := &trial{units: units, wave: s.waveOf(after, units)}
 	for _, from := range after.branches {
-		if s.predictions <= 0 || ctx.Err() != nil {
+		if s.isOutOfWork() || ctx.Err() != nil {
 			s.cutShort = true
 			return nil
 		}
-		s.predictions--
-		r, err := s.predict(ctx, after, from, t.wave)
-		if err != nil {
-			return nil
-		}
-		s.predictions -= r.prediction.MarkingsVisited() / s.markingsPerPrediction
-		if slices.ContainsFunc(s.judge(ctx, after, t.wave, r, s.options), s.rulesOut) {
+		r, passes := s.tryBranch(ctx, after, from, t.wave)
+		if !passes {
 			return nil
 		}
 		t.rounds = append(t.rounds, r)
 	}
 	t.next = sync.OnceValue(func() *stage { return s.nextStage(ctx, after, t.wave, t.rounds) })
 	return t
+}
+
+// tryBranch predicts and checks a wave in one branch, and takes the work off what is left.
+func (s *search) tryBranch(ctx context.Context, after *stage, from *branch, wave Wave) (r round, passes bool) {
+	ctx, meter := budget.Metered(ctx)
+	r, err := s.predict(ctx, after, from, wave)
+	passes = err == nil && !slices.ContainsFunc(s.judge(ctx, after, wave, r, s.options), s.rulesOut)
+	s.predictions++
+	s.workLeft -= meter.Spent()
+	return r, passes
+}
+
+func (s *search) isOutOfWork() bool {
+	return s.workLeft <= 0 && s.predictions >= s.AtOnce.Options.Budget.Waves().MinPlanPredictions
 }
 
 func (s *search) rulesOut(f result.Finding) bool {

@@ -24,6 +24,20 @@ func (u *SchedulingUnit) OutcomesIncomplete() bool {
 	return u.mostSchedulings() > int64(u.fleet.Budget.OrderedEvictions) || !u.fleet.usesWebster()
 }
 
+// PairsPerScheduling is what scheduling a workload costs besides its clusters, counted in clusters.
+const PairsPerScheduling = 4
+
+// Work returns what it costs to list the outcomes of one view, in pairs of a workload and a cluster.
+func (u *SchedulingUnit) Work() int {
+	once := PairsPerScheduling + len(u.FeasibleClusters)
+	if !u.EvictionOrderMatters() || u.OutcomesIncomplete() {
+		return once
+	}
+	// Each subset of the evictions can come first, and the clusters are filtered again for each.
+	subsets := 1 << len(u.Leaving)
+	return once * subsets * subsets
+}
+
 // BeforeEvictions returns the binding as it was before it left any of the clusters.
 func (s *Spec) BeforeEvictions() Spec {
 	before := *s

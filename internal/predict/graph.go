@@ -45,7 +45,7 @@ func (in *Prepared) Markings(ctx context.Context, full bool) (*Markings, error) 
 		}
 		explored = in.model.Reduced(table.SensitiveTo)
 	}
-	graph := explored.Explore(ctx, in.Options.Budget.Markings)
+	graph := explored.ExploreAtAnyCost(ctx, in.Options.Budget.Markings)
 	stats := graph.Stats()
 	stats.Places, stats.Transitions = whole.Size()
 	return &Markings{stats, graph}, ctx.Err()

@@ -29,7 +29,7 @@ func (p *Prediction) OddsFor(ctx context.Context, request *OddsRequest) (*odds.O
 // Odds samples timed runs.
 func (p *Prediction) Odds(ctx context.Context, o odds.Options) (*odds.Odds, error) {
 	o.PlacingWork, _ = p.placingWork()
-	samples := odds.Sample(ctx, p.table, o)
+	samples := odds.Sample(ctx, p.table, o.Within(ctx, p.WorkLeft(), p.table, p.pods))
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

@@ -51,6 +51,9 @@ type Options struct {
 	ScaleUpNodes map[string][]*manifest.Node
 	// Provided has patterns, as package selector reads them, of the objects that every member has without Karmada.
 	Provided []string
+
+	// overrideCache is set in a prediction's options, so that the predictions that are made with those share it.
+	overrideCache *resolve.OverrideCache
 }
 
 // DefaultOptions returns the options of a plain predict.
@@ -72,6 +75,7 @@ type Prepared struct {
 
 // Prepare resolves a state.
 func Prepare(ctx context.Context, input *state.State, options Options) (*Prepared, error) {
+	options.overrideCache = options.overrideCache.For(options.Karmada)
 	p := &Prepared{Options: options, Input: input}
 	evicted := input
 	if !input.OnTimeline() {
@@ -86,12 +90,14 @@ func Prepare(ctx context.Context, input *state.State, options Options) (*Prepare
 		Latency:        options.Latency,
 		ScaleUpNodes:   options.ScaleUpNodes,
 		Provided:       options.Provided,
+		OverrideCache:  options.overrideCache,
 	})
 	if err != nil {
 		return nil, err
 	}
 	p.Fleet = fleet
 	p.model = &model.Model{Fleet: fleet, Timing: options.Timing}
+	budget.Spend(ctx, p.PlainWork())
 	return p, nil
 }
 
@@ -108,6 +114,8 @@ type Prediction struct {
 	search   *search.Result
 	pods     *podfit.Result
 	expected podfit.Expected
+	// work is what its searches have cost.
+	work int
 
 	growth func() []resources.Vector
 	// placingWork is [odds.PlacingWork], worked out once.
@@ -130,6 +138,7 @@ func Predict(ctx context.Context, input *state.State, options Options) (*Predict
 // Predict finds every outcome where that is feasible, and bounds the rest.
 // With uncertainty, which is by cluster and may be nil, the result holds for every state so near to this one.
 func (in *Prepared) Predict(ctx context.Context, uncertainty []*UsageUncertainty) (*Prediction, error) {
+	ctx, meter := budget.Metered(ctx)
 	table, err := bounds.Prove(ctx, in.model, uncertainty)
 	if err != nil {
 		return nil, err
@@ -165,6 +174,7 @@ func (in *Prepared) Predict(ctx context.Context, uncertainty []*UsageUncertainty
 		pods:     tighterPodBounds.Complete(ctx, expected),
 		expected: expected,
 	}
+	p.work = meter.Spent()
 	p.growth = sync.OnceValue(p.sumGrowth)
 	p.placingWork = sync.OnceValues(func() (int, bool) { return odds.PlacingWork(p.table, p.pods) })
 	return p, ctx.Err()
@@ -182,11 +192,6 @@ func runAsExpected(ctx context.Context, table *bounds.Table, needsNodes func(*re
 	}
 	run.SettleAll(ctx)
 	return run.Marking
-}
-
-// MarkingsVisited says what the searches for outcomes and pending pods have cost, in the units of the budget's Markings.
-func (p *Prediction) MarkingsVisited() int {
-	return int(p.search.Visited.Load() + p.pods.MarkingsVisited())
 }
 
 // Stages is what a prediction was made from. It is for package witness, which looks for runs; capabilities do not use

@@ -13,6 +13,14 @@ import (
 type Room struct {
 	estimates func(*resolve.Workload) policy.EstimateRanges
 	pods      func() podfit.MorePods
+	// pending has the answers of MaxPending, by morePods. Many bindings of one workload ask the same.
+	pending sync.Map
+}
+
+type morePods struct {
+	workload *resolve.Workload
+	cluster  *resolve.Cluster
+	count    int64
 }
 
 // Room does no work until it is asked something.
@@ -25,5 +33,11 @@ func (r *Room) Estimates(w *resolve.Workload) policy.EstimateRanges { return r.e
 
 // MaxPending bounds how many of so many more pods of a workload would be left pending in a feasible cluster.
 func (r *Room) MaxPending(w *resolve.Workload, c *resolve.Cluster, pods int64) int64 {
-	return r.pods().MaxPending(w, c, pods)
+	key := morePods{w, c, pods}
+	if known, found := r.pending.Load(key); found {
+		return known.(int64)
+	}
+	pending := r.pods().MaxPending(w, c, pods)
+	r.pending.Store(key, pending)
+	return pending
 }

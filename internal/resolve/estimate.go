@@ -167,3 +167,11 @@ func inEstimatorScope(q *corev1.ResourceQuotaSpec, priorityClass string) bool {
 			member.InScope(s, &corev1.PodSpec{PriorityClassName: priorityClass})
 	})
 }
+
+// SchedulingWork returns what it costs to schedule the workload once, in pairs of a workload and a cluster.
+func (w *Workload) SchedulingWork() int {
+	if w.Unit == nil {
+		return policy.PairsPerScheduling + len(w.FeasibleClusters)
+	}
+	return w.Unit.Work()
+}

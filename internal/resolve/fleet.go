@@ -54,6 +54,8 @@ type Config struct {
 	ScaleUpNodes map[string][]*manifest.Node
 	// Provided has patterns, as package selector reads them, of the objects that every member has without Karmada.
 	Provided []string
+	// OverrideCache may be nil, or that of an earlier fleet.
+	OverrideCache *OverrideCache
 }
 
 // Fleet is a control plane's workloads and clusters, resolved. Nothing in it may be changed.
@@ -167,6 +169,7 @@ func newFleet(s *state.State, config Config) *Fleet {
 		Supplies:      supplies,
 		LastSummaries: s.LastSummaries,
 	})
+	config.OverrideCache = config.OverrideCache.For(config.Karmada)
 	f := &Fleet{
 		Config:       config,
 		State:        s,

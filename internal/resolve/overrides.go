@@ -57,8 +57,12 @@ func (f *Fleet) rolledTargets(w *Workload) (rolled map[policy.ClusterID]bool) {
 	edited := w.storedTemplate() != nil && state.Changes(h, h.Before.Head(), manifest.PodTemplatePath...)
 	before, after := f.changedChains(w)
 	differsIn := func(cluster policy.ClusterID) bool {
-		sameRules := slices.Equal(before.Rules(cluster), after.Rules(cluster))
-		return !sameRules && !reflect.DeepEqual(podTemplateIn(w, before, cluster), podTemplateIn(w, after, cluster))
+		if slices.Equal(before.Rules(cluster), after.Rules(cluster)) {
+			return false
+		}
+		return cachedForOverrides(f, overrideQuestion{w.Template, podTemplateChanges}, before, after, cluster, func() bool {
+			return !reflect.DeepEqual(podTemplateIn(w, before, cluster), podTemplateIn(w, after, cluster))
+		})
 	}
 	for _, t := range w.Spec.Targets {
 		rolls := edited || differsIn(t.Cluster)

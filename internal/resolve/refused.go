@@ -68,15 +68,23 @@ func (f *Fleet) RefusedAfterOverrides(w *Workload) []MemberRefusal {
 		if slices.Equal(before.Rules(target.Cluster), after.Rules(target.Cluster)) {
 			continue
 		}
-		was, now := overridden(w.Template, before, target.Cluster), overridden(w.Template, after, target.Cluster)
-		if was == nil || now == nil {
-			continue
-		}
-		if fields := state.RefusedFields(now, was); fields != nil {
+		question := overrideQuestion{w.Template, refusedFields}
+		fields := cachedForOverrides(f, question, before, after, target.Cluster, func() []string {
+			return fieldsRefusedIn(w.Template, before, after, target.Cluster)
+		})
+		if fields != nil {
 			refusals = append(refusals, MemberRefusal{Cluster: target.Cluster, Fields: fields})
 		}
 	}
 	return refusals
+}
+
+func fieldsRefusedIn(t *manifest.Template, before, after *override.Chain, cluster policy.ClusterID) []string {
+	was, now := overridden(t, before, cluster), overridden(t, after, cluster)
+	if was == nil || now == nil {
+		return nil
+	}
+	return state.RefusedFields(now, was)
 }
 
 // overridden returns a template as the file that Karmada applies to a member. The chain may be nil.

@@ -28,12 +28,18 @@ func (r renderer) overrideAll(
 	if chain == nil {
 		return nil
 	}
+	question := overrideQuestion{r.template, renderedWhole}
+	if r.revised {
+		question.about = renderedWithShare
+	}
 	byRules := map[string]*renderedTemplate{"": nil}
 	for _, cluster := range clusters {
 		rules := chain.Key(cluster)
 		rendered, known := byRules[rules]
 		if !known {
-			rendered = r.override(ctx, chain, cluster)
+			rendered = cachedForOverrides(r.fleet, question, nil, chain, cluster, func() *renderedTemplate {
+				return r.override(ctx, chain, cluster)
+			})
 			byRules[rules] = rendered
 		}
 		if rendered == nil {

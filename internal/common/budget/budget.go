@@ -16,6 +16,11 @@ const DefaultMarkings = 1_000_000
 type Budget struct {
 	// Markings limits the search of one component of the net. Beyond it, workloads get bounds.
 	Markings int
+	// MinSearchWork and MaxSearchWork bound the work of one search, since some markings take far longer than others.
+	MinSearchWork, MaxSearchWork int
+	// CommandWork is the work that a command aims to stay within. What its prediction leaves of that goes to odds, or to
+	// the predictions with which it tries things out.
+	CommandWork int
 	// LoadMarkings limits a second, larger search of a component, which also follows the pods of crowded clusters.
 	// It starts only if the first had at most MarkingsBeforeLoads.
 	LoadMarkings, MarkingsBeforeLoads int
@@ -98,8 +103,8 @@ type Budget struct {
 	// candidates. The second lets an input that takes long to read have as long a search.
 	AdviceWork, AdviceWorkPerObject int
 	// MinAdviceMarkings limits each search for one candidate. One that may yet pass gets AdviceMarkings, until all
-	// together have visited TotalAdviceMarkings.
-	AdviceMarkings, TotalAdviceMarkings, MinAdviceMarkings int
+	// together have taken AdviceSearchWork.
+	AdviceMarkings, AdviceSearchWork, MinAdviceMarkings int
 	// AdviceSample is how many of the policies or workloads with failures stand for the others, if they are many.
 	AdviceSample int
 	// AdviceSuspects is the most policies with failures whose edits are tried in every combination.
@@ -120,9 +125,8 @@ type Budget struct {
 	CapacityPairs int
 	// CapacityCompetitors is the most workloads that each such prediction schedules together. More settle first.
 	CapacityCompetitors int
-	// CapacityWork, divided by the workloads times the clusters, is how many choices of nodes capacity tries in order to
-	// improve on one that works, from MinCapacityTrials to MaxCapacityTrials.
-	CapacityWork, MinCapacityTrials, MaxCapacityTrials int
+	// capacity tries from MinCapacityTrials to MaxCapacityTrials choices of nodes, as far as CommandWork allows.
+	MinCapacityTrials, MaxCapacityTrials int
 
 	// ScriptInstructions stops an interpreter's Lua script that does not end.
 	ScriptInstructions int
@@ -165,6 +169,9 @@ func Default() Budget { return For(DefaultMarkings) }
 func For(markings int) Budget {
 	return Budget{
 		Markings:            markings,
+		MinSearchWork:       20_000,
+		MaxSearchWork:       800_000,
+		CommandWork:         max(markings, DefaultMarkings),
 		LoadMarkings:        markings / 8,
 		MarkingsBeforeLoads: int(16 * math.Sqrt(float64(markings))),
 		ClustersPerMarking:  6,
@@ -234,7 +241,7 @@ func For(markings int) Budget {
 		AdviceWork:           900_000,
 		AdviceWorkPerObject:  30,
 		AdviceMarkings:       markings / 32,
-		TotalAdviceMarkings:  markings / 2,
+		AdviceSearchWork:     markings / 2,
 		MinAdviceMarkings:    markings / 4000,
 		AdviceSample:         16,
 		AdviceSuspects:       3,
@@ -247,7 +254,6 @@ func For(markings int) Budget {
 
 		CapacityPairs:       4000,
 		CapacityCompetitors: 4,
-		CapacityWork:        70_000,
 		MinCapacityTrials:   12,
 		MaxCapacityTrials:   400,
 

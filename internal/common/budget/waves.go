@@ -6,9 +6,8 @@ type Waves struct {
 	Markings, Endings int
 	// Up to FewBranches, each ending of a wave is carried on. Up to Branches, each distinct use of the clusters is.
 	FewBranches, Branches int
-	// PlanWork is how many objects the search for waves may predict, where each prediction counts for PredictionCost
-	// more than it has, and for the markings that it visits. It starts with at least MinPlanPredictions.
-	PlanWork, PredictionCost, MinPlanPredictions int
+	// MinPlanPredictions is how many predictions the search for waves may make even when it has no work left.
+	MinPlanPredictions int
 }
 
 // Waves returns the limits for waves that go with a budget.
@@ -18,8 +17,6 @@ func (b Budget) Waves() Waves {
 		Endings:            256,
 		FewBranches:        8,
 		Branches:           48,
-		PlanWork:           b.Markings / 7,
-		PredictionCost:     100,
 		MinPlanPredictions: 64,
 	}
 }

@@ -54,6 +54,15 @@ func rulesFor(cluster policy.ClusterID, policies []*compiled) []Rule {
 	return rules
 }
 
+// PossibleRules lists every rule that Apply may apply for a cluster. That is Rules, unless a cluster-wide rule can change
+// the labels by which namespaced policies select the object. The chain may be nil.
+func (c *Chain) PossibleRules(cluster policy.ClusterID) []Rule {
+	if c == nil || !c.set.relabels || c.header.Namespace == "" {
+		return c.Rules(cluster)
+	}
+	return rulesFor(cluster, slices.Concat(c.clusterWide, c.set.inNamespace[c.header.Namespace]))
+}
+
 // Key is equal for clusters that get the same rules, and empty for one that gets none.
 func (c *Chain) Key(cluster policy.ClusterID) string {
 	var key []byte

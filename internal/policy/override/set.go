@@ -14,6 +14,8 @@ type Set struct {
 	selectors claim.Selectors[*compiled]
 	// selectAll has, by namespace, the policies without selectors, which select everything.
 	selectAll map[string][]*compiled
+	// inNamespace has all the policies, by namespace.
+	inNamespace map[string][]*compiled
 	// relabels is true if a cluster-wide policy can change labels, and with them what the namespaced ones select.
 	relabels bool
 	empty    bool
@@ -28,10 +30,11 @@ type compiled struct {
 
 // NewSet indexes policies.
 func NewSet(fleet *policy.Fleet, policies []*manifest.Override) *Set {
-	s := &Set{selectAll: map[string][]*compiled{}, empty: len(policies) == 0}
+	s := &Set{selectAll: map[string][]*compiled{}, inNamespace: map[string][]*compiled{}, empty: len(policies) == 0}
 	for _, p := range policies {
 		c := compile(fleet, p)
 		s.selectors.Add(c, p.Selectors)
+		s.inNamespace[p.Namespace] = append(s.inNamespace[p.Namespace], c)
 		if len(p.Selectors) == 0 {
 			s.selectAll[p.Namespace] = append(s.selectAll[p.Namespace], c)
 		}

@@ -8,25 +8,19 @@ import (
 	"github.com/karmadapn/karmadapn/internal/resolve"
 )
 
-const (
-	// pairsPerWorkload is what scheduling a workload costs besides its clusters, counted in clusters.
-	pairsPerWorkload = 4
-	// pairsPerNode is the same for a node that each refresh grades.
-	pairsPerNode = 1
-)
+// pairsPerNode is what it costs to grade a node in a refresh, in pairs of a workload and a cluster.
+const pairsPerNode = 1
 
 // RunsWithin returns how many runs of some workloads a budget allows.
 func RunsWithin(limits budget.Witness, fleet *resolve.Fleet, movers []*resolve.Workload) int {
 	return int(min(limits.Runs, limits.Work/math.Pow(float64(PairsInRun(fleet, movers)), limits.WorkExponent)))
 }
 
-func pairsOf(w *resolve.Workload) int { return pairsPerWorkload + len(w.FeasibleClusters) }
-
 // PairsInRun is the work of a plain run, which schedules each workload and grades each node once.
 func PairsInRun(fleet *resolve.Fleet, movers []*resolve.Workload) int {
 	pairs := 1
 	for _, w := range movers {
-		pairs += pairsOf(w)
+		pairs += w.SchedulingWork()
 	}
 	for _, c := range fleet.Clusters {
 		if c.Graded() {

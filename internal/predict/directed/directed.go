@@ -217,7 +217,7 @@ func (f *firing) schedule(w *resolve.Workload) *policy.Outcome {
 	}
 	outcome := f.run.Schedule(w, w.Ties, choose)
 	f.firings = append(f.firings, model.Firing{Kind: model.Propagate, Workload: w, Outcome: outcome})
-	f.work += pairsOf(w)
+	f.work += w.SchedulingWork()
 	for _, change := range w.PodChanges(outcome) {
 		f.count(change)
 	}

@@ -53,7 +53,7 @@ func (f *firing) hopedCrowding(w *resolve.Workload) int64 {
 			estimates[slot] = int32(float64(estimates[slot]) * (1 - f.plan.Hope))
 		}
 	}
-	f.work += pairsOf(w)
+	f.work += w.SchedulingWork()
 	return min(most, f.crowding(f.mostCrowding(w.Unit.Outcomes(w.View(estimates, nil), w.Ties))))
 }
 
@@ -63,7 +63,7 @@ func (f *firing) regret(w *resolve.Workload, hoped int64) float64 {
 	if hoped == 0 {
 		return -1
 	}
-	f.work += pairsOf(w)
+	f.work += w.SchedulingWork()
 	all := int64(w.Spec.Replicas)
 	now := f.crowding(f.mostCrowding(f.run.Outcomes(w)))
 	return float64(min(hoped, all)-now) / float64(max(1, all-now))

@@ -12,8 +12,8 @@ import (
 const (
 	// DefaultRefreshPeriod is Karmada's default --cluster-status-update-frequency.
 	DefaultRefreshPeriod = 10 * time.Second
-	// TimePerObject is an estimate of what kubectl apply takes for one object. docs/odds.md has its basis.
-	TimePerObject = 25 * time.Millisecond
+	// TimePerObject is what kubectl apply takes for one object. docs/odds.md says how that was measured.
+	TimePerObject = 50 * time.Millisecond
 	// lag is the time from a workload's binding until a summary can count its pods: the work is made and sent, and the
 	// member's controllers make and place the pods.
 	lag = 100 * time.Millisecond
@@ -22,8 +22,6 @@ const (
 	longestLag = 2 * lag
 	// defaultWork limits the default number of runs times the size of one, to about a second of CPU time.
 	defaultWork = 3_000_000
-	// clustersPerWorkload is what scheduling a workload costs besides its clusters, counted in clusters.
-	clustersPerWorkload = 4
 	// defaultWork allows for placing pods on fewNodes, which costs freePlacingWork.
 	fewNodes, freePlacingWork = 16, 7
 )
@@ -41,6 +39,9 @@ type Options struct {
 	RefreshPeriod time.Duration
 	// PlacingWork is what [PlacingWork] gives, which adds to the size of a run.
 	PlacingWork int
+
+	// mostRuns is set by Within.
+	mostRuns int
 }
 
 // DefaultOptions returns the options of a command without flags.
@@ -53,10 +54,14 @@ func (o Options) runsFor(workloads []*resolve.Workload) int {
 	}
 	size := o.PlacingWork
 	for _, w := range workloads {
-		size += clustersPerWorkload + len(w.FeasibleClusters)
+		size += w.SchedulingWork()
+	}
+	most := defaultWork / max(1, size)
+	if o.mostRuns > 0 {
+		most = min(most, o.mostRuns)
 	}
 	choices := defaultRuns
-	for len(choices) > 1 && choices[0]*size > defaultWork {
+	for len(choices) > 1 && choices[0] > most {
 		choices = choices[1:]
 	}
 	return max(choices[0], o.MinRuns)

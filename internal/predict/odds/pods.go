@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/karmadapn/karmadapn/internal/common/budget"
 	"github.com/karmadapn/karmadapn/internal/common/parallel"
 	"github.com/karmadapn/karmadapn/internal/common/resources"
 	"github.com/karmadapn/karmadapn/internal/policy"
@@ -77,6 +78,7 @@ func (s *Samples) placeAll(ctx context.Context, pods *podfit.Result, c *resolve.
 			}
 			byRun[run] = placer.Place(arrivalOf)
 		}
+		budget.Spend(ctx, placer.Work())
 	})
 	return byRun
 }

@@ -44,6 +44,23 @@ type Run struct {
 
 // Sample fires timed runs on all cores. The result is incomplete if ctx ends.
 func Sample(ctx context.Context, table *bounds.Table, o Options) *Samples {
+	s := newSamples(table, o)
+	if !s.Vary() {
+		s.takeOnlyRun()
+		return s
+	}
+	s.drawRuns()
+	parallel.With(ctx, len(s.Runs), func(r **runner, i int) {
+		if *r == nil {
+			*r = s.newRunner()
+		}
+		s.Runs[i].outcomes = (*r).fire(s.Runs[i].timetable)
+	})
+	return s
+}
+
+// newSamples returns samples that have no runs yet.
+func newSamples(table *bounds.Table, o Options) *Samples {
 	fleet := table.Model().Fleet
 	s := &Samples{
 		ApplyTime:     o.applyTimeFor(fleet),
@@ -55,22 +72,16 @@ func Sample(ctx context.Context, table *bounds.Table, o Options) *Samples {
 	s.chooseWorkloads()
 	s.Total = min(o.runsFor(s.workloads), mostOutcomes/max(1, len(s.workloads)))
 	s.clock = newClock(table, s.workloads, s.ApplyTime, s.RefreshPeriod)
-	if !s.Vary() {
-		only := Run{Count: s.Total}
-		for _, w := range s.workloads {
-			only.outcomes = append(only.outcomes, table.Of(w).Outcomes[0])
-		}
-		s.Runs = []Run{only}
-		return s
-	}
-	s.drawRuns()
-	parallel.With(ctx, len(s.Runs), func(r **runner, i int) {
-		if *r == nil {
-			*r = s.newRunner()
-		}
-		s.Runs[i].outcomes = (*r).fire(s.Runs[i].timetable)
-	})
 	return s
+}
+
+// takeOnlyRun is for samples that do not vary.
+func (s *Samples) takeOnlyRun() {
+	only := Run{Count: s.Total}
+	for _, w := range s.workloads {
+		only.outcomes = append(only.outcomes, s.table.Of(w).Outcomes[0])
+	}
+	s.Runs = []Run{only}
 }
 
 // varies reports whether a workload can have more than one outcome.

@@ -193,7 +193,7 @@ func (s *PendingSearch) explore(ctx context.Context, witness *pendingWitness) {
 	if graph == nil {
 		return
 	}
-	s.markings -= graph.Markings()
+	s.markings -= graph.Cost()
 	s.work += graph.Markings() * witness.work / boundsPerPlacing
 	for _, final := range graph.Final() {
 		s.note(witness, graph.Marking(final))

@@ -17,7 +17,6 @@ import (
 	"math"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/karmadapn/karmadapn/internal/common/budget"
 	"github.com/karmadapn/karmadapn/internal/common/resources"
@@ -62,8 +61,6 @@ type solver struct {
 	views sync.Map
 	// holders has the result of holdersIn for each cluster.
 	holders sync.Map
-	// visited counts the markings of all its searches.
-	visited atomic.Int64
 }
 
 // bound counts the most pods that a load can leave unschedulable, without searching.
@@ -186,7 +183,7 @@ func (s *solver) most(ctx context.Context, c *resolve.Cluster, markings int, loa
 		}
 		graph := s.explore(ctx, c, next.load, markings)
 		if graph != nil {
-			markings -= graph.Markings()
+			markings -= graph.Cost()
 		}
 		if graph == nil || !graph.Complete() {
 			most.raise(next.bound)
@@ -217,13 +214,8 @@ func (s *solver) explore(ctx context.Context, c *resolve.Cluster, load bounds.Lo
 		return nil
 	}
 	markingCost := max(1, nodes/s.limits.NodesPerMarking)
-	graph := s.model.Placement(c, load.Load).Explore(ctx, limit/markingCost)
-	s.visited.Add(int64(graph.Markings() * markingCost))
-	return graph
+	return s.model.Placement(c, load.Load).Explore(ctx, limit/markingCost)
 }
-
-// MarkingsVisited says what the searches for pending pods have cost so far.
-func (r *Result) MarkingsVisited() int64 { return r.solver.visited.Load() }
 
 // placements counts the ways to place and to withdraw some pods, as if no two nodes were alike.
 func placements(c *resolve.Cluster, batches []member.Batch, leaving resolve.PodCounts) float64 {

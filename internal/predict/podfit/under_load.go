@@ -70,6 +70,14 @@ func (r *Result) relieveLoad(c *resolve.Cluster, load resolve.Load) *preemptionR
 	return r.solver.preempt(r.solver.placeByOwner(c, load, false), nil, &steps)
 }
 
+// Work returns what its calls of Place have cost so far, in the unit of a budget's meter.
+func (p *Placer) Work() int {
+	if p.sampler == nil {
+		return 0
+	}
+	return p.sampler.Work()
+}
+
 // OrderMatters reports whether Place can depend on the order.
 func (p *Placer) OrderMatters() bool { return p.sampler != nil }
 

@@ -8,7 +8,6 @@ package search
 import (
 	"context"
 	"slices"
-	"sync/atomic"
 
 	"github.com/karmadapn/karmadapn/internal/common/parallel"
 	"github.com/karmadapn/karmadapn/internal/model"
@@ -21,8 +20,6 @@ import (
 type Result struct {
 	// Table is the bounds, with the explored workloads made exact.
 	Table *bounds.Table
-	// Visited counts the markings of all explorations, complete or not. It says what the search has cost.
-	Visited atomic.Int64
 
 	explored    []*exploration
 	componentOf map[*resolve.Workload]*exploration
@@ -43,7 +40,7 @@ func Explore(ctx context.Context, table *bounds.Table, followsLoad func(*resolve
 	components := split(table, openWorkloads(table), followsLoad)
 	explored := make([][]*exploration, len(components))
 	r := &Result{componentOf: map[*resolve.Workload]*exploration{}}
-	parallel.Each(ctx, len(components), func(i int) { explored[i] = r.exploreOrSplit(ctx, table, components[i]) })
+	parallel.Each(ctx, len(components), func(i int) { explored[i] = exploreOrSplit(ctx, table, components[i]) })
 
 	r.explored = slices.Concat(explored...)
 	found := map[*resolve.Workload][]*policy.Outcome{}
@@ -75,12 +72,12 @@ func openWorkloads(table *bounds.Table) (open []*resolve.Workload) {
 
 func followsNoLoad(*resolve.Cluster) bool { return false }
 
-func (r *Result) exploreOrSplit(ctx context.Context, table *bounds.Table, whole component) (explored []*exploration) {
+func exploreOrSplit(ctx context.Context, table *bounds.Table, whole component) (explored []*exploration) {
 	limits := table.Model().Fleet.Config.Budget
 	// Following pods can only add markings, so the smaller searches say whether that is worth starting.
 	markings := 0
 	for _, smaller := range split(table, whole.open, followsNoLoad) {
-		if e := r.explore(ctx, table, smaller, limits.Markings); e != nil {
+		if e := explore(ctx, table, smaller, limits.Markings); e != nil {
 			explored = append(explored, e)
 			markings += e.graph.Markings()
 		} else {
@@ -88,7 +85,7 @@ func (r *Result) exploreOrSplit(ctx context.Context, table *bounds.Table, whole 
 		}
 	}
 	if slices.ContainsFunc(whole.details, keepsLoad) && markings <= limits.MarkingsBeforeLoads {
-		if e := r.explore(ctx, table, whole, limits.LoadMarkings); e != nil {
+		if e := explore(ctx, table, whole, limits.LoadMarkings); e != nil {
 			return []*exploration{e}
 		}
 	}
@@ -96,7 +93,7 @@ func (r *Result) exploreOrSplit(ctx context.Context, table *bounds.Table, whole 
 }
 
 // explore returns nil unless it has seen every run of the component.
-func (r *Result) explore(ctx context.Context, table *bounds.Table, c component, limit int) *exploration {
+func explore(ctx context.Context, table *bounds.Table, c component, limit int) *exploration {
 	if !netHasEveryRun(table, c) {
 		return nil
 	}
@@ -107,7 +104,6 @@ func (r *Result) explore(ctx context.Context, table *bounds.Table, c component, 
 	m := table.Model()
 	markings := float64(limit) / c.markingCost(m.Fleet.Config.Budget)
 	graph := m.Scheduling(classes, c.details, table.SensitiveTo).Explore(ctx, int(markings))
-	r.Visited.Add(int64(float64(graph.Markings()) * c.markingCost(m.Fleet.Config.Budget)))
 	if !graph.Complete() {
 		return nil
 	}

@@ -40,7 +40,7 @@ func Seek(
 		if graph == nil {
 			continue
 		}
-		markingsLeft -= cost * float64(graph.Markings())
+		markingsLeft -= max(cost*float64(graph.Markings()), float64(graph.Cost()))
 		e := &exploration{c, classes, graph}
 		for _, w := range c.open {
 			found[w] = e.outcomesOf(e.classOf(w))

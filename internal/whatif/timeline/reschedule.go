@@ -27,6 +27,8 @@ type moment struct {
 	// prediction and room are nil until the round has been predicted, and any cluster may be full.
 	prediction *predict.Prediction
 	room       *predict.Room
+	// work is what following the bindings has cost, in the unit of a budget's meter.
+	work int
 }
 
 // rescheduling does for one workload in the dropped branches what the round does in the carried one: it evicts, asks
@@ -146,11 +148,15 @@ func (r *rescheduling) followEach(singles []bindingRange) {
 	}
 }
 
+// workPerBinding is about what it takes to follow one binding, and again to add what becomes of it.
+const workPerBinding = 5
+
 // maxOpenTasks is the most uncertain eviction tasks of a workload that are tried in every combination.
 const maxOpenTasks = 4
 
 // followSingle follows one binding, with each set of eviction tasks that it may have.
 func (r *rescheduling) followSingle(b bindingRange) {
+	r.work += workPerBinding
 	spec := r.specOf(&b)
 	left := b.without(r.evicts(&b))
 	isTouched := spec.Leaving != nil || r.isEdited() || b.fresh || r.prepared.Options.Restarted
@@ -213,6 +219,7 @@ func (r *rescheduling) specOf(b *bindingRange) policy.Spec {
 // schedule adds what the scheduler can make of one binding, which is given as its evictions have left it.
 func (r *rescheduling) schedule(left *bindingRange, unit *policy.SchedulingUnit) {
 	w := r.w
+	r.work += workPerBinding + unit.Work()
 	if r.readsMoreThanEstimates() {
 		r.addBounds(left, unit.FeasibleClusters, r.withQuota(unit.Widest()), unit.EvictionOrderMatters())
 		return

@@ -6,6 +6,7 @@ import (
 
 	workv1 "github.com/karmada-io/api/work/v1alpha2"
 
+	"github.com/karmadapn/karmadapn/internal/common/budget"
 	"github.com/karmadapn/karmadapn/internal/model/control"
 	"github.com/karmadapn/karmadapn/internal/policy"
 	"github.com/karmadapn/karmadapn/internal/predict"
@@ -34,6 +35,8 @@ func (t *Timeline) schedule(ctx context.Context, b *branch, limit int, isFirst b
 		return nil, err
 	}
 	m := &moment{prepared: prepared, page: b.page, retries: isFirst, expectedOnly: t.ExpectedOnly, boundsPods: t.boundsPods}
+	// Putting a round's results into the state takes about as long as predicting them.
+	defer func() { budget.Spend(ctx, prepared.PlainWork()+m.work) }()
 	p, followed, err := b.merged.predict(ctx, m)
 	if err != nil {
 		return nil, err

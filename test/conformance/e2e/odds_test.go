@@ -66,12 +66,24 @@ func TestOdds(t *testing.T) {
 	}
 }
 
-// timeKubectl prints what kubectl apply takes for each object after the first.
+// timeKubectl prints what kubectl apply takes for each object after the first, in each of several rounds.
 func (p *controlPlane) timeKubectl() {
+	const rounds, apps = 7, 20
 	var objects fleetgen.Fleet
-	for i := range 20 {
+	for i := range apps {
 		objects = append(objects, app(fmt.Sprint("kubectl-", i), 1, 100, divided(manifest.DynamicWeights))...)
 	}
+	var perObject []time.Duration
+	for range rounds {
+		perObject = append(perObject, p.timeApply(objects).Round(time.Millisecond))
+		p.remove(objects, 0)
+		p.awaitSummaries()
+	}
+	slices.Sort(perObject)
+	fmt.Printf("kubectl apply takes %s for each object, of %s\n", perObject[rounds/2], perObject)
+}
+
+func (p *controlPlane) timeApply(objects fleetgen.Fleet) (perObject time.Duration) {
 	cmd := exec.CommandContext(p.Context(), "kubectl", "--kubeconfig", p.config, "--cache-dir", p.path("kubectl-cache"),
 		"apply", "-f", p.write("kubectl.yaml", objects.YAML()))
 	lines := bufio.NewScanner(must(cmd.StdoutPipe()))
@@ -81,8 +93,7 @@ func (p *controlPlane) timeKubectl() {
 		times = append(times, time.Now())
 	}
 	p.check(cmd.Wait())
-	fmt.Printf("kubectl apply takes %s for each object\n", times[len(times)-1].Sub(times[0])/time.Duration(len(times)-1))
-	p.remove(objects, 0)
+	return times[len(times)-1].Sub(times[0]) / time.Duration(len(times)-1)
 }
 
 func randomDynamic(random *rand.Rand) fleetgen.Object {
