@@ -45,6 +45,8 @@ type nodeSearch struct {
 	tried map[string]bool
 	// workLeft is what further trials may take, to improve on a choice that works.
 	workLeft int
+	// leastTrials is how many choices may be tried even when no work is left.
+	leastTrials int
 	// searchWork is what the searches of all trials have taken.
 	searchWork int
 	// cheap gives each trial the cheap budget, with which less can be proven.
@@ -128,13 +130,13 @@ func (s *nodeSearch) charge(trial *budget.Meter) {
 func (s *nodeSearch) restart(work int) {
 	s.tried = map[string]bool{}
 	s.workLeft = work
+	s.leastTrials = s.rest.Options.Budget.MinCapacityTrials
 }
 
 // mayTryMore reports whether another choice may be predicted, to improve on one that works.
 func (s *nodeSearch) mayTryMore() bool {
-	limits := s.rest.Options.Budget
-	hasWork := s.workLeft > 0 && len(s.tried) < limits.MaxCapacityTrials
-	return s.err == nil && (hasWork || len(s.tried) < limits.MinCapacityTrials)
+	hasWork := s.workLeft > 0 && len(s.tried) < s.rest.Options.Budget.MaxCapacityTrials
+	return s.err == nil && (hasWork || len(s.tried) < s.leastTrials)
 }
 
 // works reports whether a choice leaves short only the workloads that are beyond help.

@@ -9,6 +9,10 @@ import (
 // reduce takes nodes out of a choice that works, for as long as trials are left. It reports whether it has tried every
 // choice of one node fewer.
 func (s *nodeSearch) reduce(ctx context.Context, nodes []int) (fewer []int, isFewest bool) {
+	// Dropping clusters saves the most nodes, so a small fleet gets the trials for that whatever they cost.
+	if len(nodes) <= s.rest.Options.Budget.MinCapacityTrials {
+		s.leastTrials = max(s.leastTrials, len(s.tried)+2*len(nodes))
+	}
 	nodes = s.dropClusters(ctx, nodes, 0, len(nodes))
 	for i := range nodes {
 		with := func(count int64) []int { return slices.Replace(slices.Clone(nodes), i, i+1, int(count)) }
