@@ -2,9 +2,7 @@ package capacity
 
 import (
 	"slices"
-	"sync"
 
-	"github.com/karmadapn/karmadapn/internal/member"
 	"github.com/karmadapn/karmadapn/internal/policy"
 	"github.com/karmadapn/karmadapn/internal/resolve"
 )
@@ -45,7 +43,7 @@ func (c *calculation) isComplete() bool {
 	}
 	return !mayPreempt(c.fleet, w) && !slices.ContainsFunc(w.FeasibleClusters, func(id policy.ClusterID) bool {
 		cluster, work := c.fleet.Clusters[id], w.Works.For(id)
-		hasOtherPods := len(cluster.Start.Load.Pending) > 0 || cluster.Start.Volumes[w] != nil
+		hasOtherPods := c.rooms.mayGoToWaitingPods(c.fleet, cluster) || cluster.Start.Volumes[w] != nil
 		return work.Class == nil || !work.FollowsShare() || work.Withheld != "" || work.Class.DependsOnOtherPods() ||
 			hasOtherPods || c.fleet.Config.ScaleUpNodes[cluster.Name] != nil
 	})
@@ -89,7 +87,10 @@ func (c *calculation) try(replicas int32) verdict {
 	for _, o := range outcomes {
 		for _, t := range o.Targets {
 			_, most := o.Range(t.Cluster)
-			if added := c.w.PodChange(t.Cluster, most, true).Add; added > 0 && added > c.roomIn(t.Cluster) {
+			change := c.w.PodChange(t.Cluster, most, true)
+			// A smaller share takes away the pods that wait first.
+			stillWaiting := max(0, c.fleet.Clusters[t.Cluster].Start.Load.Pending.Of(c.w.OldPod())-change.Remove)
+			if added := change.Add + stillWaiting; added > 0 && added > c.roomIn(t.Cluster) {
 				unknown := !c.fleet.Clusters[t.Cluster].Measures(c.w.Works.For(t.Cluster).Class)
 				return verdict{lacksRoom: true, cluster: t.Cluster, added: added, unproven: unknown}
 			}
@@ -98,33 +99,23 @@ func (c *calculation) try(replicas int32) verdict {
 	return verdict{}
 }
 
+// onlyBounds reports whether a verdict rests on the room that a pod's rules leave, which may be larger than is proven.
+func (c *calculation) onlyBounds(v verdict) bool {
+	if !v.lacksRoom {
+		return false
+	}
+	cluster, class := c.fleet.Clusters[v.cluster], c.w.Works.For(v.cluster).Class
+	if class == nil || cluster.Member.Pool {
+		return false
+	}
+	byNode, _ := fitsByResources(cluster, class)
+	return c.roomIn(v.cluster) < byNode
+}
+
 func (c *calculation) roomIn(cluster policy.ClusterID) int64 {
 	slot, _ := c.w.Slot(cluster)
 	if c.room[slot] < 0 {
 		c.room[slot] = c.rooms.of(c.fleet.Clusters[cluster], c.w.Works.For(cluster).Class)
 	}
 	return c.room[slot]
-}
-
-// rooms remembers how many more pods of a class are sure to get a node in a cluster.
-type rooms struct{ known sync.Map }
-
-func (r *rooms) of(c *resolve.Cluster, class *member.PodClass) int64 {
-	type key struct {
-		cluster policy.ClusterID
-		class   *member.PodClass
-	}
-	if !c.Measures(class) {
-		return 0
-	}
-	if room, found := r.known.Load(key{c.ID, class}); found {
-		return room.(int64)
-	}
-	byNode, _ := fitsByResources(c, class)
-	room := largest(byNode, anyCount, func(pods int64) bool {
-		batch := []member.Batch{{Class: class, Count: pods}}
-		return c.Member.MaxUnschedulable(batch, c.Start.Nodes, nil)[0] == 0
-	})
-	r.known.Store(key{c.ID, class}, room)
-	return room
 }

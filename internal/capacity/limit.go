@@ -94,18 +94,20 @@ func (c *calculation) limitOfRoom(beyond verdict) *result.CapacityLimit {
 		limit.Why = fmt.Sprintf("the nodes take %d more pods, though the totals hold %d", byNode, byTotals)
 	default:
 		limit.Resource = string(c.fleet.Space.Name(resource))
-		limit.Cause, limit.Why = c.whyOverfilled()
+		limit.Cause, limit.Why = c.whyOverfilled(cluster)
 	}
 	return limit
 }
 
 // whyOverfilled says why Karmada sends a cluster more pods than it has room for.
-func (c *calculation) whyOverfilled() (result.LimitCause, string) {
+func (c *calculation) whyOverfilled(cluster *resolve.Cluster) (result.LimitCause, string) {
 	switch {
 	case c.w.Placement.Strategy == manifest.Duplicated:
 		return result.LimitDuplicated, "each cluster gets a whole copy, whatever its room"
 	case !c.w.ReadsCapacity():
 		return result.LimitStaticWeights, "static weights ignore room"
+	case cluster.Start.Load.Pending.Of(c.w.OldPod()) > 0:
+		return result.LimitOverestimate, "it has been sent more pods than fit, and some wait"
 	}
 	return result.LimitOverestimate, "Karmada sees more room than there is"
 }

@@ -83,6 +83,8 @@ type measurer struct {
 	workEach int
 	// unsettled has the workloads whose pods are still to come, or wait for a node.
 	unsettled []*resolve.Workload
+	// pendingToday is true of the workloads with pods that wait already, and may go on waiting.
+	pendingToday map[manifest.Key]bool
 	// changing is true, by cluster, of those whose pods another workload can still change.
 	changing []bool
 	// residents has, by cluster, the workloads whose bindings name it.
@@ -123,12 +125,10 @@ func newMeasurer(
 			m.unsettled = append(m.unsettled, w)
 		}
 	}
-	for _, c := range start.Fleet.Clusters {
-		for _, waiting := range c.Start.Load.Pending {
-			if owner := start.Fleet.Owner(waiting.Pod); owner != nil {
-				m.unsettled = append(m.unsettled, owner)
-			}
-		}
+	m.pendingToday = map[manifest.Key]bool{}
+	for _, w := range withWaitingPods(start.Fleet) {
+		m.unsettled = append(m.unsettled, w)
+		m.pendingToday[w.Key] = start.MayBePending(w)
 	}
 	return m, nil
 }
@@ -172,7 +172,7 @@ func (m *measurer) measure(ctx context.Context, key manifest.Key) (result.Worklo
 
 	direct := newCalculation(m.growing, growing, m.rooms, now, m.start.Expected(now))
 	found, beyond := search(direct.guess(), now.Spec.Replicas, direct.try)
-	if m.byTrials || !direct.isComplete() || !m.isAtRest(now, growing) {
+	if m.byTrials || !direct.isComplete() || direct.onlyBounds(beyond) || !m.isAtRest(now, growing) {
 		t := newTrials(m, now, growing)
 		found, beyond = search(found, now.Spec.Replicas, func(replicas int32) verdict { return t.try(ctx, replicas) })
 		if t.err != nil {

@@ -86,8 +86,14 @@ func isAlwaysScheduled(w result.Workload) bool { return w.Status == "Scheduled" 
 func TestCountsHoldAgainstPredict(t *testing.T) {
 	bounded, differing := 0, 0
 	for seed := range uint64(150) {
-		for _, c := range capacities(t, predicted(t, randomFleet(seed, 2), quick())) {
+		p := predicted(t, randomFleet(seed, 2), quick())
+		for _, c := range capacities(t, p) {
 			_, pendingAnyway := withReplicas(t, seed, c.Ref, 0)
+			for _, w := range withWaitingPods(p.Fleet) {
+				if p.MayBePending(w) {
+					pendingAnyway = append(pendingAnyway, w.Key.Name)
+				}
+			}
 			accepts := func(replicas int32) bool {
 				w, _ := withReplicas(t, seed, c.Ref, replicas)
 				return isAlwaysScheduled(w)
@@ -121,7 +127,12 @@ func TestCalculationAgreesWithTrials(t *testing.T) {
 	byTrials.Budget.CapacityCompetitors = 0
 	calculated := byTrials
 	calculated.Budget.CapacityPairs = 0
+	// In this fleet only a search shows how many pods their own spread constraint admits.
+	seeds := []uint64{760}
 	for seed := range uint64(150) {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range seeds {
 		want := capacities(t, predicted(t, randomFleet(seed, 5), byTrials))
 		got := capacities(t, predicted(t, randomFleet(seed, 5), calculated))
 		for i := range want {

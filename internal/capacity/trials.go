@@ -19,15 +19,16 @@ type trials struct {
 	options predict.Options
 	// workLeft is what the searches of further trials may take, before they get the cheap budget.
 	workLeft int
-	// pendingAnyway has the other workloads that can have pending pods even if this one has no replicas.
-	pendingAnyway map[manifest.Key]bool
+	// The other workloads' pending pods do not count against this one if they wait today, or can be left pending even if
+	// it has no replicas.
+	pendingToday, pendingAnyway map[manifest.Key]bool
 	// err is the first error. Every count is refused after it, which ends a search.
 	err error
 }
 
 // newTrials leaves out of the state the workloads that are at rest, unless this one can preempt their pods.
 func newTrials(m *measurer, w, growing *resolve.Workload) *trials {
-	t := &trials{w: w, state: m.start.Input, options: m.start.Options, workLeft: m.workEach}
+	t := &trials{w: w, state: m.start.Input, options: m.start.Options, workLeft: m.workEach, pendingToday: m.pendingToday}
 	if mayPreempt(m.growing, growing) {
 		return t
 	}
@@ -92,6 +93,9 @@ func (t *trials) try(ctx context.Context, replicas int32) verdict {
 }
 
 func (t *trials) isPendingAnyway(ctx context.Context, key manifest.Key) bool {
+	if t.pendingToday[key] {
+		return true
+	}
 	if t.pendingAnyway == nil {
 		t.pendingAnyway = map[manifest.Key]bool{}
 		// Wider bounds here would excuse more, so it never gets the cheap budget.
