@@ -47,6 +47,11 @@ type filterCacheKey struct {
 	isWorkload bool
 }
 
+type cachedFilterResult struct {
+	key    filterCacheKey
+	result filterResult
+}
+
 // Filter filters the clusters for one binding.
 func (p *CompiledPlacement) Filter(spec Spec) *SchedulingUnit {
 	u := &SchedulingUnit{Spec: spec, CompiledPlacement: p}
@@ -59,15 +64,14 @@ func (p *CompiledPlacement) Filter(spec Spec) *SchedulingUnit {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	key := filterCacheKey{apiKind{spec.APIVersion, spec.Kind}, spec.IsWorkload()}
-	result, cached := p.filterCache[key]
-	if !cached {
-		if p.filterCache == nil {
-			p.filterCache = map[filterCacheKey]filterResult{}
+	for _, cached := range p.filterCache {
+		if cached.key == key {
+			u.filterResult = cached.result
+			return u
 		}
-		result = u.runFilters()
-		p.filterCache[key] = result
 	}
-	u.filterResult = result
+	u.filterResult = u.runFilters()
+	p.filterCache = append(p.filterCache, cachedFilterResult{key, u.filterResult})
 	return u
 }
 

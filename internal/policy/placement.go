@@ -20,8 +20,9 @@ type CompiledPlacement struct {
 	spread spreadConstraints
 
 	// Bindings that have never been scheduled share one filter result for each kind. mutex guards it.
+	// Most placements meet one kind, for which a map would take ten times the memory.
 	mutex       sync.Mutex
-	filterCache map[filterCacheKey]filterResult
+	filterCache []cachedFilterResult
 }
 
 // affinityGroup is one entry of clusterAffinities, or the only clusterAffinity.

@@ -176,14 +176,21 @@ func (w *Workload) AwaitsActivation() bool {
 	return !handedOver && !w.Edited()
 }
 
-// awaitedObject returns an override or a priority class that a policy needs, and that does not exist.
-func (d *detector) awaitedObject(p *manifest.Policy) (key manifest.Key, waits bool) {
-	overrideKind := "OverridePolicy"
+// dependentOverrides lists the overrides that a policy waits for.
+func dependentOverrides(p *manifest.Policy) (keys []manifest.Key) {
+	kind := "OverridePolicy"
 	if p.Namespace == "" {
-		overrideKind = "ClusterOverridePolicy"
+		kind = "ClusterOverridePolicy"
 	}
 	for _, name := range p.Spec.DependentOverrides {
-		key = manifest.Key{Group: manifest.PolicyGroup, Kind: overrideKind, Namespace: p.Namespace, Name: name}
+		keys = append(keys, manifest.Key{Group: manifest.PolicyGroup, Kind: kind, Namespace: p.Namespace, Name: name})
+	}
+	return keys
+}
+
+// awaitedObject returns an override or a priority class that a policy needs, and that does not exist.
+func (d *detector) awaitedObject(p *manifest.Policy) (key manifest.Key, waits bool) {
+	for _, key := range dependentOverrides(p) {
 		if d.fleet.objects[key] == nil {
 			return key, true
 		}

@@ -83,6 +83,8 @@ type Fleet struct {
 	workloadsByKey func() map[manifest.Key]*Workload
 	// hasBindings is the answer of findBindings, which goes through every object.
 	hasBindings func() bool
+	// commonOverrides is the answer of findCommonOverrides.
+	commonOverrides func() map[manifest.Key]bool
 	// sentWith has, by object, the workloads whose propagateDeps asks for it.
 	sentWith map[manifest.Key][]*Workload
 	// refusedByQuota is true of the objects that some member surely refuses.
@@ -180,6 +182,7 @@ func newFleet(s *state.State, config Config) *Fleet {
 		objects:      s.Set.ByKey(),
 	}
 	f.Overrides, f.StoredOverrides = f.overrideSets()
+	f.commonOverrides = sync.OnceValue(f.findCommonOverrides)
 	f.overridesRetention = f.overridesMentionRetention()
 	return f
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/karmadapn/karmadapn/internal/manifest"
 )
 
-// Subset is some of a fleet's workloads, with their policies. A question about those alone can leave the others out of
-// the state, as long as they are at rest, since the clusters' summaries count their pods.
+// Subset is some of a fleet's workloads, with their policies and overrides. A question about those alone can leave the
+// others out of the state, as long as they are at rest, since the clusters' summaries count their pods.
 type Subset struct {
 	fleet *Fleet
 	keys  map[manifest.Key]bool
@@ -31,10 +31,46 @@ func (s Subset) addKey(key manifest.Key) {
 func (s Subset) Add(workloads []*Workload) {
 	for _, w := range workloads {
 		s.addKey(w.Key)
-		if w.Claim.Policy != nil {
-			s.addKey(w.Claim.Policy.Key)
+		for _, key := range s.fleet.possibleOverrides(w.Header) {
+			s.addKey(key)
+		}
+		if p := w.Claim.Policy; p != nil {
+			s.addKey(p.Key)
+			for _, key := range dependentOverrides(p) {
+				s.addKey(key)
+			}
 		}
 	}
+}
+
+// isInEverySubset is true of the objects that pods may need, and that are kept whoever asks.
+func isInEverySubset(t *manifest.Template) bool {
+	return t.Pods == nil && (IsNeededKind(t.Key) || t.Kind == "Namespace")
+}
+
+// findCommonOverrides returns the overrides of the objects that are in every subset.
+func (f *Fleet) findCommonOverrides() map[manifest.Key]bool {
+	common := map[manifest.Key]bool{}
+	for _, t := range manifest.All[*manifest.Template](f.State.Set) {
+		if isInEverySubset(t) {
+			for _, key := range f.possibleOverrides(&t.Header) {
+				common[key] = true
+			}
+		}
+	}
+	return common
+}
+
+// possibleOverrides lists the overrides that can apply to an object, and those that made what the members have of it.
+func (f *Fleet) possibleOverrides(h *manifest.Header) (keys []manifest.Key) {
+	stored := h
+	if h.Before != nil {
+		stored = h.Before.Head()
+	}
+	for _, o := range slices.Concat(f.Overrides.For(h).PossiblePolicies(), f.StoredOverrides.For(stored).PossiblePolicies()) {
+		keys = append(keys, o.Key)
+	}
+	return keys
 }
 
 // AddWhatPodsNeed adds the objects that decide whether the subset's pods start: those without pods in their namespaces
@@ -65,7 +101,9 @@ func (s Subset) Needs(o manifest.Object) bool {
 	case *manifest.Binding:
 		return s.names[o.Spec.Resource.Name] && s.has(o.Template())
 	case *manifest.Template:
-		return s.has(o.Key) || o.Pods == nil && (IsNeededKind(o.Key) || o.Kind == "Namespace")
+		return s.has(o.Key) || isInEverySubset(o)
+	case *manifest.Override:
+		return s.has(o.Key) || s.fleet.commonOverrides()[o.Key]
 	case *manifest.Policy, *manifest.Autoscaler, *manifest.CronAutoscaler, *manifest.Rebalancer:
 		return s.has(o.Head().Key)
 	}

@@ -57,10 +57,25 @@ func rulesFor(cluster policy.ClusterID, policies []*compiled) []Rule {
 // PossibleRules lists every rule that Apply may apply for a cluster. That is Rules, unless a cluster-wide rule can change
 // the labels by which namespaced policies select the object. The chain may be nil.
 func (c *Chain) PossibleRules(cluster policy.ClusterID) []Rule {
-	if c == nil || !c.set.relabels || c.header.Namespace == "" {
-		return c.Rules(cluster)
+	return rulesFor(cluster, c.possible())
+}
+
+// PossiblePolicies lists the policies that PossibleRules draws on for any cluster. The chain may be nil.
+func (c *Chain) PossiblePolicies() (policies []*manifest.Override) {
+	for _, p := range c.possible() {
+		policies = append(policies, p.Override)
 	}
-	return rulesFor(cluster, slices.Concat(c.clusterWide, c.set.inNamespace[c.header.Namespace]))
+	return policies
+}
+
+func (c *Chain) possible() []*compiled {
+	switch {
+	case c == nil:
+		return nil
+	case c.set.relabels && c.header.Namespace != "":
+		return slices.Concat(c.clusterWide, c.set.inNamespace[c.header.Namespace])
+	}
+	return slices.Concat(c.clusterWide, c.namespaced)
 }
 
 // Key is equal for clusters that get the same rules, and empty for one that gets none.
