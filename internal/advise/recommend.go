@@ -53,7 +53,11 @@ func (s *search) recommend(
 	var err error
 	after, checked := s.prediction, s.checked
 	if c != s.unedited {
-		after, err = predict.Predict(ctx, s.editedInput(ctx, c), s.prediction.Options)
+		options := s.prediction.Options
+		if c.surelyFails { // a long search would only add detail to a check that fails
+			options.Budget = options.Budget.WithMarkings(s.limits.AdviceMarkings)
+		}
+		after, err = predict.Predict(ctx, s.editedInput(ctx, c), options)
 		if err != nil {
 			return r, nil, err
 		}

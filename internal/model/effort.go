@@ -19,6 +19,7 @@ type effort struct {
 const (
 	workPerFilter     = 2
 	workPerNodeChange = 2
+	workPerMove       = 2
 	nodesPerUnit      = 8
 	estimatesPerUnit  = 8
 	stepsAheadPerUnit = 64
@@ -34,4 +35,6 @@ func (n *Net) Work() int {
 }
 
 // workWith adds what it takes to store a graph.
-func (n *Net) workWith(g *net.Graph) int { return n.Work() + g.Markings() + g.Edges/edgesPerUnit }
+func (n *Net) workWith(g *net.Graph) int {
+	return n.Work() + g.Markings() + g.Edges/edgesPerUnit + g.Moves()*workPerMove
+}

@@ -21,6 +21,9 @@ type Graph struct {
 // Markings returns how many markings were found.
 func (g *Graph) Markings() int { return g.markings.rows }
 
+// Moves returns how many different moves of tokens were worked out. A search that repeats few of them is slow.
+func (g *Graph) Moves() int { return len(g.store.changes) }
+
 // Marking returns a marking to look at. It is valid until the next call on
 // g; clone it to keep or change it.
 func (g *Graph) Marking(number int) *Marking {

@@ -20,10 +20,22 @@ type OverrideCache struct {
 	answers map[overrideQuestion][]overrideAnswer
 }
 
-// overrideQuestion is something to be found out about a template with its overrides.
+// overrideQuestion is something to be found out about a template with its overrides. It has the template's content and
+// not its address, since each step of a plan or a scenario copies the objects.
 type overrideQuestion struct {
-	template *manifest.Template
-	about    overrideTopic
+	about     overrideTopic
+	key       manifest.Key
+	json      string
+	replicas  int32
+	isTrimmed bool
+}
+
+func questionAbout(about overrideTopic, t *manifest.Template) overrideQuestion {
+	question := overrideQuestion{about: about, key: t.Key, json: string(t.JSON), isTrimmed: t.Trimmed()}
+	if t.Pods != nil {
+		question.replicas = t.Pods.Replicas() // an update can keep a count that its JSON lacks
+	}
+	return question
 }
 
 type overrideTopic int
@@ -51,19 +63,20 @@ func (c *OverrideCache) For(karmada karmadaconfig.Config) *OverrideCache {
 
 // cachedForOverrides calls find unless the question has been answered for the same rules. Either chain may be nil.
 func cachedForOverrides[T any](
-	f *Fleet, question overrideQuestion, before, after *override.Chain, cluster policy.ClusterID, find func() T,
+	f *Fleet, about overrideTopic, t *manifest.Template, before, after *override.Chain, cluster policy.ClusterID,
+	find func() T,
 ) T {
-	if f.Interpreters.For(&question.template.Header) != nil {
+	if f.Interpreters.For(&t.Header) != nil {
 		return find() // the answer depends on the interpreter too
 	}
-	cache := f.Config.OverrideCache
+	cache, question := f.Config.OverrideCache, questionAbout(about, t)
 	answer := overrideAnswer{before: before.PossibleRules(cluster), after: after.PossibleRules(cluster)}
 
 	cache.mutex.Lock()
 	answers := cache.answers[question]
 	cache.mutex.Unlock()
 	for _, known := range answers {
-		if slices.Equal(known.before, answer.before) && slices.Equal(known.after, answer.after) {
+		if areSameRules(known.before, answer.before) && areSameRules(known.after, answer.after) {
 			return known.value.(T)
 		}
 	}
@@ -74,4 +87,9 @@ func cachedForOverrides[T any](
 	defer cache.mutex.Unlock()
 	cache.answers[question] = append(cache.answers[question], answer)
 	return value
+}
+
+// areSameRules is true also of the rules of a policy and of its copy, which share their overriders.
+func areSameRules(some, others []override.Rule) bool {
+	return slices.EqualFunc(some, others, func(a, b override.Rule) bool { return a.Overriders == b.Overriders })
 }

@@ -60,7 +60,7 @@ func (f *Fleet) rolledTargets(w *Workload) (rolled map[policy.ClusterID]bool) {
 		if slices.Equal(before.Rules(cluster), after.Rules(cluster)) {
 			return false
 		}
-		return cachedForOverrides(f, overrideQuestion{w.Template, podTemplateChanges}, before, after, cluster, func() bool {
+		return cachedForOverrides(f, podTemplateChanges, w.Template, before, after, cluster, func() bool {
 			return !reflect.DeepEqual(podTemplateIn(w, before, cluster), podTemplateIn(w, after, cluster))
 		})
 	}

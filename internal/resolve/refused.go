@@ -68,8 +68,7 @@ func (f *Fleet) RefusedAfterOverrides(w *Workload) []MemberRefusal {
 		if slices.Equal(before.Rules(target.Cluster), after.Rules(target.Cluster)) {
 			continue
 		}
-		question := overrideQuestion{w.Template, refusedFields}
-		fields := cachedForOverrides(f, question, before, after, target.Cluster, func() []string {
+		fields := cachedForOverrides(f, refusedFields, w.Template, before, after, target.Cluster, func() []string {
 			return fieldsRefusedIn(w.Template, before, after, target.Cluster)
 		})
 		if fields != nil {

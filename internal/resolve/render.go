@@ -62,11 +62,23 @@ func (f *Fleet) Revised(
 	if revised {
 		return content, true, err
 	}
-	revised = f.hasNativeReplicas(t) && t.Kind != "Pod" || t.Pods != nil && w.dividedByBinding()
-	if revised {
+	return f.withShare(w, t, content, share), f.takesShare(w, t), nil
+}
+
+// takesShare reports whether Karmada writes a share into a template without the help of an interpreter.
+func (f *Fleet) takesShare(w *Workload, t *manifest.Template) bool {
+	if w.CopiedWhole() {
+		return false
+	}
+	return f.hasNativeReplicas(t) && t.Kind != "Pod" || t.Pods != nil && w.dividedByBinding()
+}
+
+// withShare writes a share into a template's content if it takes one, and returns that content.
+func (f *Fleet) withShare(w *Workload, t *manifest.Template, content manifest.Fields, share int32) manifest.Fields {
+	if f.takesShare(w, t) {
 		manifest.Dig(content, "spec")[t.CountField()] = float64(share)
 	}
-	return content, revised, nil
+	return content
 }
 
 // render works out what each feasible cluster gets of a template, or of the binding if t is nil.
@@ -87,15 +99,14 @@ func (f *Fleet) render(
 		return renderedTemplates{usual: usual}
 	}
 
-	content, revised, err := f.Revised(ctx, w, t, anyShare)
+	r, err := f.newRenderer(ctx, w, t)
 	if err != nil {
 		return renderedTemplates{err: fmt.Errorf("its interpreter cannot write a share into it: %w", err)}
 	}
-	r := renderer{fleet: f, template: t, content: content, revised: revised}
 	if interpreted && !hasOwnPods {
-		usual, _ = r.read(ctx, content, false) // the detector has reported any failure
+		usual, _ = r.read(ctx, r.content(), false) // the detector has reported any failure
 	} else if t.Pods != nil && t.Pods.Custom {
-		usual.followsShare = revised
+		usual.followsShare = r.revised
 	}
 	return renderedTemplates{usual: usual, special: r.overrideAll(ctx, chain, w.FeasibleClusters)}
 }

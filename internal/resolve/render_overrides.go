@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	policyv1 "github.com/karmada-io/api/policy/v1alpha1"
 
@@ -16,9 +17,22 @@ import (
 type renderer struct {
 	fleet    *Fleet
 	template *manifest.Template
-	// content is the template with anyShare written in, if revised.
-	content manifest.Fields
+	// content gives the template, with anyShare written in if revised. Cached answers do not need it.
+	content func() manifest.Fields
 	revised bool
+}
+
+func (f *Fleet) newRenderer(ctx context.Context, w *Workload, t *manifest.Template) (renderer, error) {
+	r := renderer{fleet: f, template: t}
+	if f.Interpreters.For(&t.Header) == nil {
+		r.revised = f.takesShare(w, t)
+		r.content = sync.OnceValue(func() manifest.Fields { return f.withShare(w, t, t.AsStored(), anyShare) })
+		return r, nil
+	}
+	content, revised, err := f.Revised(ctx, w, t, anyShare)
+	r.revised = revised
+	r.content = func() manifest.Fields { return content }
+	return r, err
 }
 
 // overrideAll returns the clusters whose overrides change the pods. Those with the same rules share the result.
@@ -28,16 +42,16 @@ func (r renderer) overrideAll(
 	if chain == nil {
 		return nil
 	}
-	question := overrideQuestion{r.template, renderedWhole}
+	topic := renderedWhole
 	if r.revised {
-		question.about = renderedWithShare
+		topic = renderedWithShare
 	}
 	byRules := map[string]*renderedTemplate{"": nil}
 	for _, cluster := range clusters {
 		rules := chain.Key(cluster)
 		rendered, known := byRules[rules]
 		if !known {
-			rendered = cachedForOverrides(r.fleet, question, nil, chain, cluster, func() *renderedTemplate {
+			rendered = cachedForOverrides(r.fleet, topic, r.template, nil, chain, cluster, func() *renderedTemplate {
 				return r.override(ctx, chain, cluster)
 			})
 			byRules[rules] = rendered
@@ -56,7 +70,7 @@ func (r renderer) overrideAll(
 // override returns nil if a cluster's overrides leave the pods as they are.
 func (r renderer) override(ctx context.Context, chain *override.Chain, cluster policy.ClusterID) *renderedTemplate {
 	t := r.template
-	content, structural, failure := chain.Apply(r.content, cluster)
+	content, structural, failure := chain.Apply(r.content(), cluster)
 	if failure != nil {
 		return &renderedTemplate{broken: failure}
 	}
@@ -105,7 +119,7 @@ func (r renderer) reread(content manifest.Fields, validate bool) (*manifest.Temp
 	if err == nil {
 		return t, nil
 	}
-	if _, ownFault := manifest.RereadValid(karmada, h, r.content); ownFault != nil {
+	if _, ownFault := manifest.RereadValid(karmada, h, r.content()); ownFault != nil {
 		return manifest.Reread(karmada, h, content)
 	}
 	return nil, err

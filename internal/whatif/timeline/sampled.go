@@ -20,10 +20,11 @@ import (
 
 const (
 	// sampledWork limits the default runs times the objects times the steps, to about a second of CPU time.
-	sampledWork = 30_000
+	sampledWork = 15_000
 	// Each run costs what a whole scenario does, so there are far fewer than for one prediction.
-	mostSampledRuns   = 200
-	fewestSampledRuns = 50
+	mostSampledRuns     = 200
+	fewestDefaultRuns   = 25
+	fewestRequestedRuns = 50
 	// roundsPerStep is how many rounds a step may take on average before default odds are given up. A wait has one for
 	// each firing of a cron rule.
 	roundsPerStep = 4
@@ -63,12 +64,15 @@ func (e SampledEnd) Prediction() *predict.Prediction { return e.branch.last.Pred
 // It returns nil if the request is nil, or leaves odds off for so much work.
 func (t *Timeline) Sample(request *predict.OddsRequest, objects, steps int) *Sampled {
 	affordable := min(mostSampledRuns, sampledWork/max(1, objects*steps))
-	if request == nil || !request.Always && affordable < fewestSampledRuns {
+	if request == nil || !request.Always && affordable < fewestDefaultRuns {
 		return nil
 	}
 	s := &Sampled{Runs: request.Runs, options: t.options, odds: request.Options}
 	if s.Runs == 0 {
-		s.Runs = max(affordable, fewestSampledRuns)
+		s.Runs = affordable
+		if request.Always {
+			s.Runs = max(affordable, fewestRequestedRuns)
+		}
 	}
 	if !request.Always {
 		s.roundsLeft = &atomic.Int64{}
