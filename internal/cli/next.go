@@ -10,7 +10,8 @@ import (
 
 var (
 	// ownFlags mean something else, or nothing good, to any command but the one that they were given to.
-	ownFlags = []string{"cluster", "nodes", "seed", "out", "scenario", "fail-each", "pod", "survive", "without"}
+	// So does simulate's --nodes.
+	ownFlags = []string{"cluster", "seed", "out", "scenario", "fail-each", "pod", "survive", "without"}
 	// exclusiveFlags has sets of which a command takes one.
 	exclusiveFlags = [][]string{
 		{"scenario", "fail-each"}, {"pod", "survive", "without"},
@@ -24,22 +25,37 @@ func (s *session) commandLine(from *cobra.Command, words []string) []string {
 	if err != nil || to.Name() == "snapshot" {
 		return line
 	}
-	isSuggested := func(name string) bool { return slices.Contains(words, "--"+name) }
 	// The arguments have been parsed once already, so this cannot fail.
 	_ = from.Flags().ParseAll(s.args, func(flag *pflag.Flag, value string) error {
-		isReplaced := isSuggested(flag.Name) || slices.ContainsFunc(exclusiveFlags, func(set []string) bool {
-			return slices.Contains(set, flag.Name) && slices.ContainsFunc(set, isSuggested)
-		})
-		isOwn := slices.Contains(ownFlags, flag.Name) && (to != from || len(words) == 1)
-		if flag.Name == "nodes" && from.Name() != "simulate" {
-			isOwn = false
-		}
-		if to.Flag(flag.Name) != nil && !isReplaced && !isOwn && flag.Name != "output" && flag.Name != "write" {
+		if carriesOver(flag.Name, from, to, words) {
 			line = append(line, flagWords(flag, value)...)
 		}
 		return nil
 	})
 	return line
+}
+
+// carriesOver reports whether a flag that was typed belongs in a suggested command, whose own words are given.
+func carriesOver(name string, from, to *cobra.Command, words []string) bool {
+	switch {
+	case to.Flag(name) == nil, name == "output", name == "write", isReplaced(name, words):
+		return false
+	case slices.Contains(ownFlags, name), name == "nodes" && from.Name() == "simulate":
+		refinesSameCommand := to == from && len(words) > 1
+		return refinesSameCommand
+	}
+	return true
+}
+
+// isReplaced reports whether some words have a flag, or one that excludes it.
+func isReplaced(name string, words []string) bool {
+	isGiven := func(name string) bool { return slices.Contains(words, "--"+name) }
+	for _, set := range exclusiveFlags {
+		if slices.Contains(set, name) {
+			return slices.ContainsFunc(set, isGiven)
+		}
+	}
+	return isGiven(name)
 }
 
 func flagWords(flag *pflag.Flag, value string) []string {

@@ -2,9 +2,9 @@ package explain
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/karmadapn/karmadapn/internal/common/karmadaconfig"
+	"github.com/karmadapn/karmadapn/internal/common/prose"
 	"github.com/karmadapn/karmadapn/internal/manifest"
 	"github.com/karmadapn/karmadapn/internal/policy"
 )
@@ -41,9 +41,9 @@ func (x explainer) division(d policy.Division) []string {
 		lines = append(lines, "Aggregated keeps the fewest clusters that cover them, heaviest first, "+
 			"and shares in proportion among those.")
 	}
-	lines = append(lines, "Weights: "+shortList(weights)+".")
+	lines = append(lines, "Weights: "+prose.FirstFew(maxClustersShown, weights)+".")
 	lines = append(lines, x.rounding(d)...)
-	return append(lines, "Result: "+shortList(shares)+".")
+	return append(lines, "Result: "+prose.FirstFew(maxClustersShown, shares)+".")
 }
 
 func (x explainer) weightsAndShares(d policy.Division) (weights, shares []string) {
@@ -60,13 +60,6 @@ func (x explainer) weightsAndShares(d policy.Division) (weights, shares []string
 		}
 	}
 	return weights, shares
-}
-
-func shortList(items []string) string {
-	if len(items) <= maxClustersShown {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:maxClustersShown], ", "), len(items)-maxClustersShown)
 }
 
 // rounding says how weights become whole replicas.

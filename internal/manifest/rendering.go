@@ -8,6 +8,7 @@ import (
 
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/karmadapn/karmadapn/internal/common/prose"
 	"github.com/karmadapn/karmadapn/internal/source"
 	"github.com/karmadapn/karmadapn/internal/source/helm"
 )
@@ -57,7 +58,7 @@ func renderingNotices(r *source.Rendering) (notices []Notice) {
 	if d := r.Destinations; d.Reason != "" && len(d.Karmada) > 0 {
 		others := ""
 		if len(d.Others) > 0 {
-			others = ", and what goes to " + firstFew(d.Others) + " is left out"
+			others = ", and what goes to " + prose.FirstFew(mostNamed, d.Others) + " is left out"
 		}
 		add(Source{}, "", "the destination %s is taken to be Karmada, because %s%s. --destination names another",
 			d.Karmada[0], d.Reason, others)
@@ -69,7 +70,8 @@ func renderingNotices(r *source.Rendering) (notices []Notice) {
 		}
 		first := r.Gaps[0]
 		add(Source{File: first.File, Line: first.Line}, first.Object,
-			"not rendered in full, so some pods may be missing: %s. Here, %s", firstFew(slices.Compact(subjects)), first.Cause)
+			"not rendered in full, so some pods may be missing: %s. Here, %s",
+			prose.FirstFew(mostNamed, slices.Compact(subjects)), first.Cause)
 	}
 	var pinned, absent []string
 	for _, app := range r.Apps {
@@ -79,22 +81,19 @@ func renderingNotices(r *source.Rendering) (notices []Notice) {
 		absent = append(absent, app.Absent...)
 	}
 	if pinned != nil {
-		add(Source{}, "", "rendered from the files at hand, and not from the revision that is named: %s", firstFew(pinned))
+		add(Source{}, "", "rendered from the files at hand, and not from the revision that is named: %s",
+			prose.FirstFew(mostNamed, pinned))
 	}
 	if absent != nil {
 		slices.Sort(absent)
-		add(Source{}, "", "optional, not in the files, and so taken to be absent: %s", firstFew(slices.Compact(absent)))
+		add(Source{}, "", "optional, not in the files, and so taken to be absent: %s",
+			prose.FirstFew(mostNamed, slices.Compact(absent)))
 	}
 	return notices
 }
 
-func firstFew(names []string) string {
-	const most = 3
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-}
+// mostNamed is how many apps or destinations a message lists.
+const mostNamed = 3
 
 // appClashes words the problem of an object that an app deploys under a name that is taken.
 type appClashes struct {

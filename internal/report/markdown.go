@@ -23,7 +23,7 @@ func Markdown(out io.Writer, d *result.Diff) error {
 // markdownMoves writes what a change does to each workload.
 func (t *textWriter) markdownMoves(d *result.Diff) {
 	const header = "| Workload | Change | Cluster | Before | After | Can be | Pending |\n|---|---|---|--:|--:|---|---|"
-	t.paragraph(prose(diffSummary(d)))
+	t.paragraph(markdownProse(diffSummary(d)))
 	t.foldedIfLong("Replicas in each cluster", markdownTable(header, d.Workloads, "workload", maxMovesBytes, diffCells))
 
 	var notes []string

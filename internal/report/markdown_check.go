@@ -21,9 +21,9 @@ var verdictMeanings = map[result.Verdict]string{
 // CheckMarkdown writes a verdict as a pull-request comment.
 func CheckMarkdown(out io.Writer, c *result.Check) error {
 	t := &textWriter{out: out}
-	t.paragraph("### Karmada placement · " + prose(headline(c)))
+	t.paragraph("### Karmada placement · " + markdownProse(headline(c)))
 	if about := strings.Join(aboutVerdict(c), " "); about != "" {
-		t.paragraph(prose(about))
+		t.paragraph(markdownProse(about))
 	}
 	clusters, err := t.markdownCheckedMoves(c)
 	if err != nil {
@@ -109,7 +109,7 @@ func placementCells(w result.Workload) [][]string {
 	var rows [][]string
 	for _, row := range placementRows(&w, false) {
 		row.workload = codeSpan(row.workload)
-		row.status = prose(row.status)
+		row.status = markdownProse(row.status)
 		row.cluster = codeSpan(row.cluster)
 		rows = append(rows, row.cells())
 	}

@@ -40,7 +40,7 @@ func fullClusterCells(c result.ClusterUse) [][]string {
 	var uses []string
 	for _, r := range c.Resources {
 		if fillsUp(r) || shareOf(r, r.After) == fullness(c) {
-			uses = append(uses, prose(r.Name)+" "+useWithArrow(r))
+			uses = append(uses, markdownProse(r.Name)+" "+useWithArrow(r))
 		}
 	}
 	name := codeSpan(c.Name)

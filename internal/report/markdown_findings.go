@@ -44,16 +44,16 @@ func findingMarkdown(group []result.Finding) string {
 	if f.File != "" {
 		title = append(title, "at", codeSpan(position(f)))
 	}
-	lines := []string{strings.Join(title, " "), prose(f.Message)}
+	lines := []string{strings.Join(title, " "), markdownProse(f.Message)}
 	if odds := findingOddsText(f); odds != "" {
 		lines = append(lines, odds)
 	}
 	if len(group) > 1 {
 		others := result.Enumerate(subjectsOf(group[1:]), "places")
-		lines = append(lines, prose(fmt.Sprintf("%d more like it: %s.", len(group)-1, others)))
+		lines = append(lines, markdownProse(fmt.Sprintf("%d more like it: %s.", len(group)-1, others)))
 	}
 	if fix, command := remedy(f); fix != "" {
-		line := "**Fix:** " + prose(fix)
+		line := "**Fix:** " + markdownProse(fix)
 		if command != "" {
 			line += " To search for a better policy, run " + codeSpan(command)
 		}
@@ -66,7 +66,7 @@ func findingMarkdown(group []result.Finding) string {
 func traceMarkdown(trace []string) string {
 	var steps []string
 	for i := len(trace) - 1; i >= max(0, len(trace)-maxTraceSteps); i-- {
-		steps = append(steps, fmt.Sprintf("  %d. %s", i+1, prose(trace[i])))
+		steps = append(steps, fmt.Sprintf("  %d. %s", i+1, markdownProse(trace[i])))
 	}
 	steps = fitting(steps, maxTraceBytes, func(step string) string { return step })
 	if len(steps) < 2 { // one step only repeats the message

@@ -75,13 +75,13 @@ func TestOnlyInertWordsStandOutsideCodeSpans(t *testing.T) {
 		for range 1 + random.IntN(6) {
 			text += pieces[random.IntN(len(pieces))]
 		}
-		got := prose(text)
+		got := markdownProse(text)
 		if live.MatchString(span.ReplaceAllString(got, "X")) || strings.Contains(got, "|") {
 			t.Fatalf("%q becomes %q", text, got)
 		}
 	}
 	const sentence = `2 of its pods (in eu-1) don't fit, in 24% of 10,000 runs: see --max-risk.`
-	if got, want := prose(sentence), "2 of its pods (in `eu-1`) don't fit, in 24% of 10,000 runs: see `--max-risk`."; got != want {
+	if got, want := markdownProse(sentence), "2 of its pods (in `eu-1`) don't fit, in 24% of 10,000 runs: see `--max-risk`."; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

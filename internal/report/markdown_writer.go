@@ -63,7 +63,7 @@ func fitting[T any](items []T, bytes int, markdown func(T) string) []string {
 
 // bullets lists as many sentences as fit, and counts the rest.
 func bullets(sentences []string) string {
-	lines := fitting(sentences, maxListBytes, func(sentence string) string { return "- " + prose(sentence) })
+	lines := fitting(sentences, maxListBytes, func(sentence string) string { return "- " + markdownProse(sentence) })
 	if hidden := len(sentences) - len(lines); hidden > 0 {
 		lines = append(lines, fmt.Sprintf("- and %d more", hidden))
 	}
@@ -116,9 +116,9 @@ var (
 	listMarker = regexp.MustCompile(`^(\d+)([.)]( |$))`)
 )
 
-// prose writes a sentence that may quote the input. A backslash does not keep GitHub from making a mention or a link
+// markdownProse writes a sentence that may quote the input. A backslash does not keep GitHub from making a mention or a link
 // of a word, so each word that is not known to be inert goes into a code span.
-func prose(sentence string) string {
+func markdownProse(sentence string) string {
 	words := strings.Fields(cutAfter(Plain(sentence), maxSentenceRunes))
 	for i, word := range words {
 		parts := wordParts.FindStringSubmatch(word)

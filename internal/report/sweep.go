@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/karmadapn/karmadapn/internal/result"
@@ -24,10 +25,17 @@ func Sweep(out io.Writer, s *result.Sweep, style Style) error {
 			}
 		}
 		t.longTable(sweepHeader, rows)
+		if slices.ContainsFunc(s.Failures, hasRangeWithoutOdds) {
+			t.line("Counts are of the expected run, and then a proven limit. --odds says what is likely.")
+		}
 		t.findings(s.Findings)
 		t.assumptions(s.Assumptions)
 		t.next("capacity", "--survive", cmp.Or(s.Kind, "cluster"))
 	})
+}
+
+func hasRangeWithoutOdds(f result.Failure) bool {
+	return f.Lost > f.ExpectedLost && f.LikelyLost == nil
 }
 
 func sweepSummary(s *result.Sweep) string {
@@ -44,6 +52,10 @@ func sweepSummary(s *result.Sweep) string {
 	text := fmt.Sprintf("Of %s, %d can leave a workload with no running pod (dark).",
 		result.Plural(len(s.Failures), "failure"), darkening)
 	if worst.Lost == 0 {
+		displaces := func(f result.Failure) bool { return f.MaxDisplaced > 0 }
+		if slices.ContainsFunc(s.Failures, displaces) {
+			return text + " No replica is lost in a failed cluster, but failover may stop some in the others."
+		}
 		return text + " None loses a replica."
 	}
 	lost := result.Plural(worst.Lost, "replica")

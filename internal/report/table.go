@@ -10,6 +10,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/karmadapn/karmadapn/internal/common/prose"
 	"github.com/karmadapn/karmadapn/internal/result"
 )
 
@@ -92,7 +93,7 @@ func (t *textWriter) someNames(names []string) string {
 	if t.Wide || len(names) <= namesInCell+1 {
 		return strings.Join(names, ", ")
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:namesInCell], ", "), len(names)-namesInCell)
+	return prose.FirstFew(namesInCell, names)
 }
 
 func number[T ~int | ~int32 | ~int64](n T) string {

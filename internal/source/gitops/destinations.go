@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/karmadapn/karmadapn/internal/common/prose"
 )
 
 const (
@@ -54,7 +56,7 @@ func ChooseDestinations(apps []*App, given, earlier []string) (Destinations, err
 		chosen := choose(names, "")
 		if all != nil && len(chosen.Others) == len(all) && !slices.Contains(given, NoDestination) {
 			return chosen, fmt.Errorf("--destination %s: nothing is deployed there. The destinations are %s",
-				strings.Join(given, ", "), listed(all))
+				strings.Join(given, ", "), prose.FirstFew(mostNamed, all))
 		}
 		return chosen, nil
 	}
@@ -72,7 +74,8 @@ func ChooseDestinations(apps []*App, given, earlier []string) (Destinations, err
 	})
 	if len(likely) != 1 || mayHaveAlias(likely[0], all) {
 		return choose(nil, ""), fmt.Errorf("the apps go to several destinations: %s. Say which is Karmada with "+
-			"--destination, once for each of its names, or give --destination %s", listed(all), NoDestination)
+			"--destination, once for each of its names, or give --destination %s",
+			prose.FirstFew(mostNamed, all), NoDestination)
 	}
 	if withPolicies == nil {
 		return choose(likely, "of its name"), nil
@@ -105,14 +108,8 @@ func destinationsOf(apps []*App, picks func(*App) bool) (names []string) {
 	return slices.Compact(names)
 }
 
-// listed writes the first few of some names.
-func listed(names []string) string {
-	const most = 5
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-}
+// mostNamed is how many destinations a message lists.
+const mostNamed = 5
 
 // MarkHolders carries over, from the base of a change, which apps hold others. One that the change breaks shows none.
 func MarkHolders(apps, earlier []*App) {
