@@ -238,10 +238,10 @@ func For(markings int) Budget {
 
 		MinAdviceCandidates:  4,
 		MaxAdviceCandidates:  4000,
-		AdviceWork:           900_000,
+		AdviceWork:           700_000,
 		AdviceWorkPerObject:  30,
 		AdviceMarkings:       markings / 32,
-		AdviceSearchWork:     markings / 2,
+		AdviceSearchWork:     markings / 3,
 		MinAdviceMarkings:    markings / 4000,
 		AdviceSample:         16,
 		AdviceSuspects:       3,

@@ -33,6 +33,7 @@ var benchmarks = []benchmark{
 	{"five: 5 of 5,000 bound workloads change", fiveChange},
 	{"random: every command on random changes to 50 workloads or fewer", randomInputs},
 	{"wide: every command on ten shapes of input, against a tenth of each", wide},
+	{"snapshot: the same shapes, from a stand-in for the API server", snapshots},
 }
 
 func standard(apps int) fleetgen.Estate {

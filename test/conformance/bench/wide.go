@@ -10,7 +10,7 @@ import (
 )
 
 var wanted = flag.String("wide", "",
-	`in the benchmark "wide", time only each "SHAPE COMMAND" that matches this regular expression`)
+	`in the benchmarks "wide" and "snapshot", time only each "SHAPE COMMAND" that matches this regular expression`)
 
 // wideCommands has every command and format. DIR is the shape's directory.
 var wideCommands = []string{
@@ -30,6 +30,14 @@ const wideScenario = `steps:
 - wait: 10m
 `
 
+// shape returns the directory of a shape, in so many tenths of its size.
+func (b *bench) shape(s shape, tenths int) string {
+	return b.input(fmt.Sprint(s.name, "-", tenths), func(dir string) error {
+		must(os.WriteFile(filepath.Join(dir, "scenario.yaml"), []byte(wideScenario), 0o600))
+		return s.write(dir, tenths)
+	})
+}
+
 // wide times every command on every shape, at a tenth of its size and whole.
 func wide(b *bench) {
 	chosen := regexp.MustCompile(*wanted)
@@ -40,10 +48,7 @@ func wide(b *bench) {
 			}
 			var costs []cost
 			for _, tenths := range []int{1, 10} {
-				dir := b.input(fmt.Sprint(s.name, "-", tenths), func(dir string) error {
-					must(os.WriteFile(filepath.Join(dir, "scenario.yaml"), []byte(wideScenario), 0o600))
-					return s.write(dir, tenths)
-				})
+				dir := b.shape(s, tenths)
 				args := strings.Fields(command + " --state DIR/state -f DIR/apps")
 				for i := range args {
 					args[i] = strings.Replace(args[i], "DIR", dir, 1)
