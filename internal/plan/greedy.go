@@ -75,7 +75,7 @@ func (s *search) fill(ctx context.Context, after *stage, left []*unit, f filling
 
 // firstUnit returns a wave of one unit, and prefers one that the filling accepts.
 func (s *search) firstUnit(ctx context.Context, after *stage, line []*unit, f filling) (fallback *trial) {
-	for tried := 0; len(line) > 0 && (fallback == nil || tried < lookAhead); tried++ {
+	for tried := 0; len(line) > 0 && !s.cutShort && (fallback == nil || tried < lookAhead); tried++ {
 		t := s.try(ctx, after, line[:1:1])
 		if t != nil && f.accepts(after, t) {
 			return t

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/karmadapn/karmadapn/internal/check"
 	"github.com/karmadapn/karmadapn/internal/common/budget"
 	"github.com/karmadapn/karmadapn/internal/manifest"
@@ -96,7 +98,11 @@ func (s *search) tryBranch(ctx context.Context, after *stage, from *branch, wave
 }
 
 func (s *search) isOutOfWork() bool {
-	return s.workLeft <= 0 && s.predictions >= s.AtOnce.Options.Budget.Waves().MinPlanPredictions
+	limits := s.AtOnce.Options.Budget.Waves()
+	if s.predictions < limits.MinPlanPredictions {
+		return s.workLeft < -limits.MostExtraPlanWork
+	}
+	return s.workLeft <= 0
 }
 
 func (s *search) rulesOut(f result.Finding) bool {
@@ -179,5 +185,5 @@ func (s *search) withoutUnits(ctx context.Context, after *stage) *trial {
 }
 
 func without(units, taken []*unit) []*unit {
-	return slices.DeleteFunc(slices.Clone(units), func(u *unit) bool { return slices.Contains(taken, u) })
+	return slices.DeleteFunc(slices.Clone(units), sets.New(taken...).Has)
 }

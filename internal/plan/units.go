@@ -41,8 +41,10 @@ func (c *Change) split() (first Wave, units []*unit) {
 			s.addWorkload(w)
 		}
 	}
+	isListed := map[*unit]bool{}
 	for _, w := range movable {
-		if u := s.unitOf[w.Key]; !slices.Contains(units, u) {
+		if u := s.unitOf[w.Key]; !isListed[u] {
+			isListed[u] = true
 			u.traits = traitsOf(p, u.workloads)
 			units = append(units, u)
 		}

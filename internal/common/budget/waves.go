@@ -6,8 +6,9 @@ type Waves struct {
 	Markings, Endings int
 	// Up to FewBranches, each ending of a wave is carried on. Up to Branches, each distinct use of the clusters is.
 	FewBranches, Branches int
-	// MinPlanPredictions is how many predictions the search for waves may make even when it has no work left.
-	MinPlanPredictions int
+	// The search for waves may make MinPlanPredictions even when it has no work left, as long as they take no more than
+	// MostExtraPlanWork.
+	MinPlanPredictions, MostExtraPlanWork int
 }
 
 // Waves returns the limits for waves that go with a budget.
@@ -18,5 +19,6 @@ func (b Budget) Waves() Waves {
 		FewBranches:        8,
 		Branches:           48,
 		MinPlanPredictions: 64,
+		MostExtraPlanWork:  8 * b.CommandWork,
 	}
 }
