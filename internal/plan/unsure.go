@@ -60,9 +60,8 @@ func readsOtherPods(p *predict.Prediction, w *resolve.Workload, id policy.Cluste
 	if class == nil {
 		return false
 	}
-	shareQuota := slices.ContainsFunc(p.Fleet.Clusters[id].Admission.Quotas, func(q *manifest.Quota) bool {
-		return q.Namespace == w.Key.Namespace && q.Namespace == namespace
-	})
+	isOwnQuota := func(q *manifest.Quota) bool { return q.Namespace == w.Key.Namespace }
+	shareQuota := namespace == w.Key.Namespace && slices.ContainsFunc(p.Fleet.Clusters[id].Admission.Quotas, isOwnQuota)
 	return shareQuota || class.Rules != nil || len(p.Relief(w, id).Victims) > 0
 }
 
